@@ -1,0 +1,1 @@
+"""The words and small types that every stage of the engine shares."""
