@@ -49,8 +49,12 @@ class Detector(ABC):
         held_out = np.empty(count)
         for fold in range(FOLDS):
             inside = folds == fold
-            held_out[inside] = type(self)(**self.settings).fit(points[~inside]).raw(points[inside])
+            held_out[inside] = self.refitted(points[~inside]).raw(points[inside])
         return held_out
+
+    def refitted(self, points: Points) -> Self:
+        """A detector fitted on other points, whose raw figures can be compared with this one's."""
+        return type(self)(**self.settings).fit(points)
 
     @property
     def notes(self) -> list[str]:

@@ -1,0 +1,57 @@
+"""Treat dense and sparse points alike, in bounded memory."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from detectors.core.points import Floats, Points
+
+# Values are held within this, so that sums of their squares stay finite.
+LARGEST = 1e100
+BATCH_CELLS = 1 << 18
+# A sparse explanation keeps this many coordinates of each point.
+EXPLAINED = 32
+
+
+def is_sparse(points: Points) -> bool:
+    return not isinstance(points, np.ndarray)
+
+
+def bounded(values: Floats) -> Floats:
+    return np.clip(values, -LARGEST, LARGEST, dtype=np.float64)
+
+
+def dense(points: Points) -> Floats:
+    """A float64 copy."""
+    return bounded(points if isinstance(points, np.ndarray) else points.toarray())
+
+
+def batches(points: Points) -> Iterator[tuple[slice, Floats]]:
+    """The rows as dense copies that fit in the processor's cache; always at least one."""
+    count, columns = points.shape
+    size = max(BATCH_CELLS // max(columns, 1), 16)
+    for start in range(0, max(count, 1), size):
+        rows = slice(start, min(start + size, count))
+        yield rows, dense(points[rows])
+
+
+def by_batch(figures: Callable[[Floats], Floats], points: Points) -> Floats:
+    return np.concatenate([figures(batch) for _, batch in batches(points)])
+
+
+def explanation(parts: Callable[[Floats], Floats], points: Points) -> Points:
+    """Apply `parts` to dense batches; for sparse points, keep only each row's largest."""
+    if not is_sparse(points):
+        return by_batch(parts, points)
+    from scipy.sparse import csr_array, vstack
+
+    def largest(values: Floats) -> Floats:
+        if values.shape[1] > EXPLAINED:
+            np.put_along_axis(values, np.argpartition(-values, EXPLAINED)[:, EXPLAINED:], 0, axis=1)
+        return values
+
+    return vstack([csr_array(largest(parts(batch))) for _, batch in batches(points)], format="csr")
+
+
+def weights_of(points: Points, weights: Floats | None) -> Floats:
+    return np.ones(points.shape[0]) if weights is None else np.asarray(weights, dtype=np.float64)

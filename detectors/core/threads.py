@@ -1,0 +1,25 @@
+"""Spread work over the cores with plain threads, which, unlike numba's own, are safe in a threaded server."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+T = TypeVar("T")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+# More pieces than cores, so that one slow piece does not leave the others idle.
+PIECES_A_CORE = 8
+
+
+def in_parallel(task: Callable[[int, int], T], count: int, at_least: int = 1) -> list[T]:
+    """The results, in order, of `task(start, stop)` on pieces of `range(count)` that are `at_least` long.
+
+    It gains only where the task releases the GIL, as numpy and `nogil` kernels do.
+    """
+    pieces = max(1, min(count // at_least, CORES * PIECES_A_CORE))
+    if pieces == 1:
+        return [task(0, count)]
+    edges = [count * piece // pieces for piece in range(pieces + 1)]
+    with ThreadPoolExecutor(CORES) as pool:
+        return list(pool.map(task, edges, edges[1:]))
