@@ -1,0 +1,160 @@
+"""Fit and score: the one path that the command line, the tasks and Python users call."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from detectors.algorithms import detector_class
+from detectors.algorithms.base import Detector
+from detectors.core.archive import Tree
+from detectors.core.chunks import as_chunks, in_order
+from detectors.core.errors import InputError
+from detectors.core.labels import NO_LABELS, in_baseline
+from detectors.core.parameters import Parameter, resolve
+from detectors.core.points import Floats
+from detectors.core.progress import Progress, portion, silent
+from detectors.core.reasons import Reason
+from detectors.core.recipe import Recipe
+from detectors.core.schema import ITEM_SCHEMA, Events
+from detectors.core.tails import Tail
+from detectors.features import features_class
+from detectors.features.base import Features
+from detectors.model import FEWEST_TO_CALIBRATE, Facts, Model
+from detectors.tuning import priorities
+from detectors.tuning.priorities import FeedbackGain, shortlist
+from detectors.tuning.thresholds import default_threshold
+
+__all__ = ["Scored", "explain", "feedback_gain", "fit", "parameters_of", "prioritise", "score", "shortlist"]
+
+MOST_TO_FIT = 1_000_000
+BATCH = 100_000
+
+
+@dataclass(frozen=True)
+class Scored:
+    model: Model
+    items: pl.DataFrame  # in time order, with `raw` and `score`
+    state: Tree  # each entity's history after these items
+
+
+def parameters_of(recipe: Recipe) -> tuple[Parameter, ...]:
+    """What `recipe.settings` may hold: the parameters of its detector and of its map."""
+    return detector_class(recipe.detector, recipe.kind).parameters + features_class(recipe.kind).parameters
+
+
+def fit(
+    events: pl.DataFrame | Events, recipe: Recipe, labels: pl.DataFrame = NO_LABELS, progress: Progress = silent
+) -> Scored:
+    """Fit a model and score the log with it. Malicious items and bad data are scored, but teach it nothing."""
+    features, detector = _unfitted(recipe)
+    chunks = as_chunks(events, recipe.kind)
+    if not any(chunk.height for chunk in chunks):
+        raise InputError("Nothing to fit on: the log has no event to score.")
+    features.survey(chunks, labels, portion(progress, 0, 0.15))
+    items, state = _make_items(features, {}, chunks, labels, portion(progress, 0.15, 0.6))
+    baseline = in_baseline(items, labels).to_numpy()
+    if not baseline.any():
+        raise InputError("Nothing to fit on: no item is left that is not labelled malicious or bad data.")
+    raw, held_out = _fit_detector(features, detector, items, baseline, portion(progress, 0.6, 1))
+    facts = Facts.of(items.select("entity", "start", "end").filter(baseline))
+    notes = [*features.notes, *detector.notes, *_notes_on(facts)]
+    model = Model(features, detector, Tail.fit(held_out), default_threshold(items), facts, notes, state)
+    return Scored(model, _with_scores(model, items, raw), state)
+
+
+def score(
+    model: Model,
+    events: pl.DataFrame | Events,
+    state: Tree | None = None,
+    labels: pl.DataFrame = NO_LABELS,
+    progress: Progress = silent,
+) -> Scored:
+    """Score new events. Without a state they carry on from the end of the fit; `{}` is no history."""
+    chunks = as_chunks(events, model.recipe.kind)
+    before = model.state if state is None else state
+    items, after = _make_items(model.features, before, chunks, labels, portion(progress, 0, 0.6))
+    raw = _raw(model.features, model.detector, items, np.arange(items.height), portion(progress, 0.6, 1))
+    return Scored(model, _with_scores(model, items, raw), after)
+
+
+def explain(model: Model, items: pl.DataFrame) -> list[list[Reason]]:
+    """Each item's reasons, weightiest first."""
+    return [
+        reasons
+        for batch in items.iter_slices(BATCH)
+        for reasons in model.features.reasons(batch, model.detector.explain(model.features.points(batch)))
+    ]
+
+
+def prioritise(model: Model, items: pl.DataFrame, labels: pl.DataFrame = NO_LABELS) -> pl.DataFrame:
+    """Each item's `priority`, and in `moved_by` the row of `labels` that moved it most, if any did."""
+    return priorities.prioritise(items, labels, model.features.likeness)
+
+
+def feedback_gain(model: Model, items: pl.DataFrame, labels: pl.DataFrame) -> FeedbackGain | None:
+    """How well judged items are ranked with and without the other verdicts; None while there are too few."""
+    return priorities.feedback_gain(items, labels, model.features.likeness)
+
+
+def _unfitted(recipe: Recipe) -> tuple[Features, Detector]:
+    settings = resolve(parameters_of(recipe), recipe.settings)
+    recipe = replace(recipe, settings={name: settings[name] for name in recipe.settings})
+    detector = detector_class(recipe.detector, recipe.kind)
+    return features_class(recipe.kind)(recipe), detector(**{p.name: settings[p.name] for p in detector.parameters})
+
+
+def _make_items(
+    features: Features, state: Tree, chunks: Events, labels: pl.DataFrame, progress: Progress
+) -> tuple[pl.DataFrame, Tree]:
+    parts: list[pl.DataFrame] = []
+    for chunk in chunks:
+        # The number of chunks is not known beforehand, so the share nears the whole without reaching it.
+        progress("Building items", len(parts) / (len(parts) + 4))
+        if chunk.height:
+            items, state = features.step(state, chunk, labels)
+            parts.append(in_order(items, "start"))
+    items = pl.concat(parts, rechunk=False) if parts else pl.DataFrame(schema=ITEM_SCHEMA)
+    return in_order(items, "start"), state
+
+
+def _fit_detector(
+    features: Features, detector: Detector, items: pl.DataFrame, baseline: np.ndarray, progress: Progress
+) -> tuple[Floats, Floats]:
+    """Every item's raw figure, and figures for the baseline from fits that had not seen them."""
+    progress("Fitting", 0)
+    chosen = np.flatnonzero(baseline)
+    if len(chosen) > MOST_TO_FIT:
+        chosen = np.sort(np.random.default_rng(0).choice(chosen, MOST_TO_FIT, replace=False))
+    sample = items if len(chosen) == items.height else items[chosen]
+    features.fit_map(sample)
+    points = features.points(sample)
+    raw, unseen = np.empty(items.height), np.ones(items.height, bool)
+    raw[chosen], unseen[chosen] = detector.fit_raw(points), False
+    raw[unseen] = _raw(features, detector, items, np.flatnonzero(unseen), portion(progress, 0.3, 0.7))
+    progress("Calibrating", 0.7)
+    spare = raw[baseline & unseen]
+    return raw, spare if len(spare) >= len(chosen) else detector.held_out_raw(points, raw[chosen])
+
+
+def _raw(features: Features, detector: Detector, items: pl.DataFrame, rows: np.ndarray, progress: Progress) -> Floats:
+    raw = np.empty(len(rows))
+    for start in range(0, len(rows), BATCH):
+        progress("Scoring", start / len(rows))
+        raw[start : start + BATCH] = detector.raw(features.points(items[rows[start : start + BATCH]]))
+    return raw
+
+
+def _with_scores(model: Model, items: pl.DataFrame, raw: Floats) -> pl.DataFrame:
+    return items.with_columns(raw=pl.Series(raw), score=pl.Series(model.calibration.score(raw)))
+
+
+def _notes_on(facts: Facts) -> list[str]:
+    if facts.items < FEWEST_TO_CALIBRATE:
+        return [
+            f"Too few items to calibrate ({facts.items}; it takes {FEWEST_TO_CALIBRATE}): "
+            "scores put items in order, but do not say how rare they are."
+        ]
+    if facts.items > MOST_TO_FIT:
+        return [f"The detector was fitted on a random {MOST_TO_FIT:,} of the {facts.items:,} items."]
+    return []

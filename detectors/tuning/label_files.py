@@ -1,0 +1,27 @@
+"""Label sets as CSV: the key columns of a scores file, and a verdict."""
+
+from os import PathLike
+from typing import IO
+
+import polars as pl
+
+from detectors.core.schema import LABEL_SCHEMA, TIME
+from detectors.core.text import cells, from_cells
+
+ISO_UTC = "%Y-%m-%dT%H:%M:%S%.fZ"
+
+
+def read_labels(path: str | PathLike[str], timezone: str = "UTC") -> pl.DataFrame:
+    table = pl.read_csv(str(path), infer_schema=False)
+    table = table.with_columns(pl.lit(None, pl.String).alias(name) for name in LABEL_SCHEMA if name not in table)
+    times = pl.col("start", "end").str.to_datetime(time_zone="UTC").cast(TIME)
+    return table.with_columns(times, from_cells(pl.col("entity"))).select(LABEL_SCHEMA.names()).cast(LABEL_SCHEMA)
+
+
+def write_table(table: pl.DataFrame, file: str | PathLike[str] | IO[bytes] | IO[str]) -> None:
+    """CSV at full precision, with times in ISO 8601 and text that is safe in a spreadsheet."""
+    table.with_columns(cells(pl.col(pl.String))).write_csv(file, datetime_format=ISO_UTC)
+
+
+def write_labels(labels: pl.DataFrame, file: str | PathLike[str] | IO[bytes] | IO[str]) -> None:
+    write_table(labels, file)
