@@ -1,15 +1,18 @@
 """Attackers write the logs: these keep their text from acting on a spreadsheet or a terminal."""
 
+import re
+
 import polars as pl
 
-# A quote is guarded too, so that taking one guard off always gives back the original.
-FORMULA_STARTS = "=+-@\t\r\n'"
 GUARD = "'"
+# The guard is guarded too, so that taking one off always gives back the original.
+FORMULA = r"^ *[=+\-@\t\r\n']"
+NEGATIVE_NUMBER = r"^-[0-9]+(\.[0-9]+)?$"
 
 
 def cell(text: str) -> str:
     """Text that a spreadsheet shows instead of running."""
-    return GUARD + text if text.lstrip(" ").startswith(tuple(FORMULA_STARTS)) else text
+    return GUARD + text if re.match(FORMULA, text) and not re.fullmatch(NEGATIVE_NUMBER, text) else text
 
 
 def cells(column: pl.Expr) -> pl.Expr:
@@ -24,7 +27,7 @@ def from_cells(column: pl.Expr) -> pl.Expr:
 
 
 def _is_formula(column: pl.Expr) -> pl.Expr:
-    return column.str.strip_chars_start(" ").str.head(1).is_in(list(FORMULA_STARTS))
+    return column.str.contains(FORMULA) & ~column.str.contains(NEGATIVE_NUMBER)
 
 
 def printable(text: str) -> str:

@@ -25,3 +25,14 @@ def write_table(table: pl.DataFrame, file: str | PathLike[str] | IO[bytes] | IO[
 
 def write_labels(labels: pl.DataFrame, file: str | PathLike[str] | IO[bytes] | IO[str]) -> None:
     write_table(labels, file)
+
+
+def spelt_as(entities: pl.Series, labels: pl.DataFrame) -> pl.DataFrame:
+    """The labels, with a name that the log spells only in another case changed to the log's spelling."""
+    if labels.is_empty():
+        return labels
+    known = entities.drop_nulls().unique().sort()
+    spellings = dict(zip(known.str.to_lowercase(), known, strict=True))
+    name = pl.col("entity")
+    respelt = name.str.to_lowercase().replace_strict(spellings, default=name, return_dtype=pl.String)
+    return labels.with_columns(pl.when(name.is_in(known.implode())).then(name).otherwise(respelt))

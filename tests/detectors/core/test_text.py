@@ -9,7 +9,7 @@ def test_a_formula_is_guarded_and_plain_text_is_not():
     assert [cell(text) for text in ("=1+1", " @SUM(A1)", "alice", "")] == ["'=1+1", "' @SUM(A1)", "alice", ""]
 
 
-@given(st.text("=+-@' \ta", max_size=4))
+@given(st.text("=+-@' \t\na1", max_size=4))
 def test_guarded_text_is_read_back_whole(text):
     guarded = pl.DataFrame({"text": [text]}).select(cells(pl.col("text")))
     assert guarded.item() == cell(text)

@@ -1,0 +1,118 @@
+"""From files or a frame to scored items and explained cases, in one call."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import polars as pl
+
+from detectors import pipeline
+from detectors.core.chunks import in_order
+from detectors.core.errors import InputError
+from detectors.core.labels import NO_LABELS, verdicts_of
+from detectors.core.progress import Progress, portion, silent
+from detectors.core.recipe import Recipe
+from detectors.core.words import Kind
+from detectors.model import Model
+from detectors.readers import Mapping, Reading, Receipt, read
+from detectors.tuning.label_files import read_labels, spelt_as, write_table
+from detectors.tuning.top_cases import Case, top_cases
+
+File = str | PathLike[str]
+Log = File | Sequence[File] | pl.DataFrame
+KEYS = {Kind.ACTIVITY: ["entity", "start"], Kind.RECORDS: ["row"], Kind.TRACES: ["entity"]}
+
+
+@dataclass(frozen=True, repr=False)
+class Scan:
+    model: Model
+    receipt: Receipt
+    labels: pl.DataFrame
+    items: pl.DataFrame  # with their features, `raw`, `score`, `priority`, `flagged` and `verdict`
+
+    @property
+    def scores(self) -> pl.DataFrame:
+        """A row an item: what `--scores` writes."""
+        keys = KEYS[self.model.recipe.kind]
+        scores = self.items.select(*keys, "raw", "score", "priority", "flagged")
+        return in_order(scores, "row") if "row" in keys else scores
+
+    def write_scores(self, path: File) -> None:
+        write_table(self.scores, path)
+
+    def cases(self, count: int = 10) -> list[Case]:
+        """The top cases by priority. Where there are fewer, the strangest items below the threshold follow."""
+        return top_cases(
+            self.items, self.model.default_threshold, count, lambda items: pipeline.explain(self.model, items)
+        )
+
+
+def scan(
+    log: Log,
+    *,
+    baseline: Log | Model | None = None,
+    labels: File | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> Scan:
+    """Score a log: a file, several files, or a polars or pandas frame.
+
+    The model is fitted on `baseline`, or else on the log itself; a `Model` is used as it is. `labels` changes priority
+    only. The options are the fields of `Mapping` (entity, time, timezone, ...) and of `Recipe` (detector, window, ...).
+    """
+    if isinstance(baseline, Model):
+        options = {"kind": baseline.recipe.kind, "timezone": baseline.recipe.timezone} | options
+    mapping, recipe = _choices(options)
+    verdicts = NO_LABELS if labels is None else read_labels(labels, recipe.timezone)
+    if baseline is None:
+        scored, receipt = _fit(log, mapping, recipe, progress)
+    else:
+        if not isinstance(baseline, Model):
+            fitted, learnt = _fit(baseline, mapping, recipe, portion(progress, 0, 0.5))
+            baseline, progress = fitted.model, portion(progress, 0.5, 1)
+            mapping = replace(mapping, kind=learnt.kind)
+        reading = _read(log, mapping, portion(progress, 0, 0.3))
+        scored, receipt = pipeline.score(baseline, reading.events, progress=portion(progress, 0.3, 1)), reading.receipt
+    model, items = scored.model, scored.items
+    verdicts = spelt_as(items["entity"], verdicts)
+    items = items.with_columns(
+        pipeline.prioritise(model, items, verdicts)["priority"],
+        flagged=pl.col("score") >= model.default_threshold,
+        verdict=verdicts_of(items, verdicts),
+    )
+    return Scan(model, receipt, verdicts, items)
+
+
+def _choices(options: dict[str, Any]) -> tuple[Mapping, Recipe]:
+    of_mapping, of_recipe = ({field.name for field in fields(choices)} for choices in (Mapping, Recipe))
+    if unknown := sorted(options.keys() - of_mapping - of_recipe):
+        raise InputError(f"Unknown option {unknown[0]!r}: choose from {', '.join(sorted(of_mapping | of_recipe))}.")
+    given = {name: value for name, value in options.items() if value is not None}
+    recipe = Recipe(**{name: given[name] for name in given.keys() & of_recipe})
+    if "kind" in given:
+        given["kind"] = recipe.kind
+    return Mapping(**{name: given[name] for name in given.keys() & of_mapping}), recipe
+
+
+def _fit(log: Log, mapping: Mapping, recipe: Recipe, progress: Progress) -> tuple[pipeline.Scored, Receipt]:
+    reading = _read(log, mapping, portion(progress, 0, 0.3))
+    recipe = replace(recipe, kind=reading.receipt.kind)
+    return pipeline.fit(reading.events, recipe, progress=portion(progress, 0.3, 1)), reading.receipt
+
+
+def _read(log: Log, mapping: Mapping, progress: Progress) -> Reading:
+    if isinstance(log, str | PathLike):
+        log = [log]
+    if isinstance(log, Sequence):
+        return read([Path(file) for file in log], mapping, progress, evidence=False)
+    # Through a file, a frame's columns are recognised exactly as an upload's would be.
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "frame.csv")
+        if isinstance(log, pl.DataFrame):
+            log.write_csv(path)
+        else:
+            log.to_csv(path, index=any(log.index.names))
+        return _read(path, mapping, progress)
