@@ -1,9 +1,12 @@
 """Fit and score: the one path that the command line, the tasks and Python users call."""
 
+from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike, NDArray
 
 from detectors.algorithms import detector_class
 from detectors.algorithms.base import Detector
@@ -25,10 +28,13 @@ from detectors.tuning import priorities
 from detectors.tuning.priorities import FeedbackGain, shortlist
 from detectors.tuning.thresholds import default_threshold
 
-__all__ = ["Scored", "explain", "feedback_gain", "fit", "parameters_of", "prioritise", "score", "shortlist"]
+__all__ = ["Scored", "explain", "feedback_gain", "fit", "parameters_of", "prioritise", "refit", "score", "shortlist"]
 
 MOST_TO_FIT = 1_000_000
 BATCH = 100_000
+Mask = NDArray[np.bool_]
+# Is given each chunk of events and the state just before it.
+Checkpoint = Callable[[pl.DataFrame, Tree], None]
 
 
 @dataclass(frozen=True)
@@ -44,23 +50,26 @@ def parameters_of(recipe: Recipe) -> tuple[Parameter, ...]:
 
 
 def fit(
-    events: pl.DataFrame | Events, recipe: Recipe, labels: pl.DataFrame = NO_LABELS, progress: Progress = silent
+    events: pl.DataFrame | Events,
+    recipe: Recipe,
+    labels: pl.DataFrame = NO_LABELS,
+    progress: Progress = silent,
+    before_chunk: Checkpoint | None = None,
 ) -> Scored:
     """Fit a model and score the log with it. Malicious items and bad data are scored, but teach it nothing."""
-    features, detector = _unfitted(recipe)
+    settings = resolve(parameters_of(recipe), recipe.settings)
+    features = features_class(recipe.kind)(replace(recipe, settings={name: settings[name] for name in recipe.settings}))
     chunks = as_chunks(events, recipe.kind)
     if not any(chunk.height for chunk in chunks):
         raise InputError("Nothing to fit on: the log has no event to score.")
     features.survey(chunks, labels, portion(progress, 0, 0.15))
-    items, state = _make_items(features, {}, chunks, labels, portion(progress, 0.15, 0.6))
-    baseline = in_baseline(items, labels).to_numpy()
-    if not baseline.any():
-        raise InputError("Nothing to fit on: no item is left that is not labelled malicious or bad data.")
-    raw, held_out = _fit_detector(features, detector, items, baseline, portion(progress, 0.6, 1))
-    facts = Facts.of(items.select("entity", "start", "end").filter(baseline))
-    notes = [*features.notes, *detector.notes, *_notes_on(facts)]
-    model = Model(features, detector, Tail.fit(held_out), default_threshold(items), facts, notes, state)
-    return Scored(model, _with_scores(model, items, raw), state)
+    items, state = _make_items(features, {}, chunks, labels, portion(progress, 0.15, 0.6), before_chunk)
+    return _fit_items(features, items, in_baseline(items, labels).to_numpy(), state, portion(progress, 0.6, 1))
+
+
+def refit(model: Model, items: pl.DataFrame, baseline: ArrayLike, progress: Progress = silent) -> Scored:
+    """A new model, fitted on those of these items that `baseline` marks, and all of them scored by it."""
+    return _fit_items(deepcopy(model.features), items, np.asarray(baseline, bool), model.state, progress)
 
 
 def score(
@@ -69,11 +78,12 @@ def score(
     state: Tree | None = None,
     labels: pl.DataFrame = NO_LABELS,
     progress: Progress = silent,
+    before_chunk: Checkpoint | None = None,
 ) -> Scored:
     """Score new events. Without a state they carry on from the end of the fit; `{}` is no history."""
     chunks = as_chunks(events, model.recipe.kind)
     before = model.state if state is None else state
-    items, after = _make_items(model.features, before, chunks, labels, portion(progress, 0, 0.6))
+    items, after = _make_items(model.features, before, chunks, labels, portion(progress, 0, 0.6), before_chunk)
     raw = _raw(model.features, model.detector, items, np.arange(items.height), portion(progress, 0.6, 1))
     return Scored(model, _with_scores(model, items, raw), after)
 
@@ -97,29 +107,42 @@ def feedback_gain(model: Model, items: pl.DataFrame, labels: pl.DataFrame) -> Fe
     return priorities.feedback_gain(items, labels, model.features.likeness)
 
 
-def _unfitted(recipe: Recipe) -> tuple[Features, Detector]:
-    settings = resolve(parameters_of(recipe), recipe.settings)
-    recipe = replace(recipe, settings={name: settings[name] for name in recipe.settings})
-    detector = detector_class(recipe.detector, recipe.kind)
-    return features_class(recipe.kind)(recipe), detector(**{p.name: settings[p.name] for p in detector.parameters})
-
-
 def _make_items(
-    features: Features, state: Tree, chunks: Events, labels: pl.DataFrame, progress: Progress
+    features: Features,
+    state: Tree,
+    chunks: Events,
+    labels: pl.DataFrame,
+    progress: Progress,
+    before_chunk: Checkpoint | None,
 ) -> tuple[pl.DataFrame, Tree]:
     parts: list[pl.DataFrame] = []
     for chunk in chunks:
         # The number of chunks is not known beforehand, so the share nears the whole without reaching it.
         progress("Building items", len(parts) / (len(parts) + 4))
         if chunk.height:
+            if before_chunk:
+                before_chunk(chunk, state)
             items, state = features.step(state, chunk, labels)
             parts.append(in_order(items, "start"))
     items = pl.concat(parts, rechunk=False) if parts else pl.DataFrame(schema=ITEM_SCHEMA)
     return in_order(items, "start"), state
 
 
+def _fit_items(features: Features, items: pl.DataFrame, baseline: Mask, state: Tree, progress: Progress) -> Scored:
+    if not baseline.any():
+        raise InputError("Nothing to fit on: no item is left that is not labelled malicious or bad data.")
+    recipe = features.recipe
+    method = detector_class(recipe.detector, recipe.kind)
+    detector = method(**{parameter.name: recipe.settings.get(parameter.name) for parameter in method.parameters})
+    raw, held_out = _fit_detector(features, detector, items, baseline, progress)
+    facts = Facts.of(items.select("entity", "start", "end").filter(baseline))
+    notes = [*features.notes, *detector.notes, *_notes_on(facts)]
+    model = Model(features, detector, Tail.fit(held_out), default_threshold(items), facts, notes, state)
+    return Scored(model, _with_scores(model, items, raw), state)
+
+
 def _fit_detector(
-    features: Features, detector: Detector, items: pl.DataFrame, baseline: np.ndarray, progress: Progress
+    features: Features, detector: Detector, items: pl.DataFrame, baseline: Mask, progress: Progress
 ) -> tuple[Floats, Floats]:
     """Every item's raw figure, and figures for the baseline from fits that had not seen them."""
     progress("Fitting", 0)

@@ -11,9 +11,10 @@ from detectors.core.text import cells, from_cells
 ISO_UTC = "%Y-%m-%dT%H:%M:%S%.fZ"
 
 
-def read_labels(path: str | PathLike[str], timezone: str = "UTC") -> pl.DataFrame:
+def read_labels(path: str | PathLike[str], timezone: str = "UTC", verdict: str | None = None) -> pl.DataFrame:
     table = pl.read_csv(str(path), infer_schema=False)
     table = table.with_columns(pl.lit(None, pl.String).alias(name) for name in LABEL_SCHEMA if name not in table)
+    table = table.with_columns(pl.col("verdict").fill_null(pl.lit(verdict)))
     times = pl.col("start", "end").str.to_datetime(time_zone="UTC").cast(TIME)
     return table.with_columns(times, from_cells(pl.col("entity"))).select(LABEL_SCHEMA.names()).cast(LABEL_SCHEMA)
 

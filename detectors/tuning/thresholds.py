@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
 from detectors.core.labels import verdicts_of
 from detectors.core.words import Verdict
@@ -43,11 +44,16 @@ def for_budget(items: pl.DataFrame, cases_a_day: float) -> Suggestion | None:
     if items.is_empty() or not cases_a_day > 0:
         return None
     grid = np.arange(0, items["score"].to_numpy().max() + 2 * STEP, STEP)
+    return within_budget(grid, case_curve(items, grid), cases_a_day * (days_of(items) or 1))
+
+
+def within_budget(grid: ArrayLike, cases: ArrayLike, budget: float) -> Suggestion:
+    """The same from a case curve on a rising grid, and a budget for the whole log."""
     # Low thresholds merge cases and so give fewer: only the most that any higher threshold gives is safe to go by.
-    cases = np.maximum.accumulate(case_curve(items, grid)[::-1])[::-1]
-    budget = cases_a_day * (days_of(items) or 1)
+    most = np.maximum.accumulate(np.asarray(cases)[::-1])
     doubt = 1.645 * math.sqrt(budget)
-    return Suggestion(*(float(grid[np.argmax(cases <= max(budget + more, 0))]) for more in (0, doubt, -doubt)))
+    within = most.searchsorted(np.maximum([budget, budget + doubt, budget - doubt], 0), side="right")
+    return Suggestion(*np.asarray(grid, float)[-np.maximum(within, 1)].tolist())
 
 
 def from_labels(items: pl.DataFrame, labels: pl.DataFrame) -> Suggestion | None:

@@ -75,3 +75,19 @@ def test_a_log_of_context_alone_is_an_error():
 def test_an_unknown_setting_is_refused():
     with pytest.raises(InputError, match="Unknown parameter 'depth'"):
         pipeline.fit(office(days=1), Recipe(settings={"depth": 3}))
+
+
+def test_a_refit_equals_a_fit_on_its_baseline_and_leaves_the_model_alone():
+    events = table(np.random.default_rng(0).normal(size=(200, 2)))
+    recipe = Recipe(kind="records", detector="gaussian", map="standard")
+    first = pipeline.fit(events, recipe)
+    again = pipeline.refit(first.model, first.items, np.arange(200) < 100)
+    assert again.items["score"][:100].to_list() == pytest.approx(pipeline.fit(events[:100], recipe).items["score"])
+    assert_frame_equal(pipeline.score(first.model, events).items, first.items)
+
+
+def test_each_chunk_is_offered_with_the_state_before_it():
+    days, seen = office(days=2).sort("time").with_columns(day=pl.col("time").dt.date()).partition_by("day"), []
+    pipeline.fit([day.drop("day") for day in days], Recipe(), before_chunk=lambda *given: seen.append(given))
+    assert [chunk.height for chunk, _ in seen] == [day.height for day in days]
+    assert seen[0][1] == {}
