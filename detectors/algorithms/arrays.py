@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from detectors.core.archive import Tree
 from detectors.core.points import Floats, Points
 
 # Values are held within this, so that sums of their squares stay finite.
@@ -55,3 +56,29 @@ def explanation(parts: Callable[[Floats], Floats], points: Points) -> Points:
 
 def weights_of(points: Points, weights: Floats | None) -> Floats:
     return np.ones(points.shape[0]) if weights is None else np.asarray(weights, dtype=np.float64)
+
+
+def evenly(points: Points, most: int) -> Points:
+    """At most so many rows, from all over."""
+    count = points.shape[0]
+    return points if count <= most else points[np.linspace(0, count - 1, most).astype(int)]
+
+
+def middle_of(points: Floats) -> Floats:
+    """Each column's median, as a value that occurs in it, so that whole numbers stay whole around it."""
+    return np.sort(points, axis=0)[len(points) // 2]
+
+
+def packed(points: Points) -> Tree:
+    """Points as plain arrays, which can be saved."""
+    if isinstance(points, np.ndarray):
+        return {"dense": points}
+    return {"parts": [points.data, points.indices, points.indptr], "shape": list(points.shape)}
+
+
+def unpacked(tree: Tree) -> Points:
+    if "dense" in tree:
+        return tree["dense"]
+    from scipy.sparse import csr_array
+
+    return csr_array(tuple(tree["parts"]), shape=tuple(tree["shape"]))

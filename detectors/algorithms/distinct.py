@@ -1,0 +1,79 @@
+"""Logs repeat themselves: equal points become one point with a weight, and too many points become a sample."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from detectors.algorithms.arrays import weights_of
+from detectors.core.kernels import kernel
+from detectors.core.points import Floats, Points
+
+GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio: multiplying by it scatters bits well
+
+
+@dataclass(frozen=True)
+class Distinct:
+    points: Points  # in order of first appearance
+    weights: Floats
+    of_row: np.ndarray  # which of them each given row is
+
+    @classmethod
+    def among(cls, points: Points, weights: Floats | None = None) -> Self:
+        """Rows of no weight must have been left out."""
+        count = points.shape[0]
+        if isinstance(points, np.ndarray):
+            cells = np.require(points, np.float32 if points.itemsize <= 4 and points.dtype.kind == "f" else float, "CW")
+            edges = np.arange(count + 1) * (points.shape[1] * cells.itemsize // 4)
+        else:
+            points = points if points.has_sorted_indices else points.sorted_indices()
+            cells = np.empty(points.nnz, [("column", np.uint32), ("value", np.result_type(points.dtype, np.float32))])
+            cells["column"], cells["value"] = points.indices, points.data
+            edges = points.indptr.astype(np.int64) * (cells.itemsize // 4)
+        first = np.empty(count, np.int64)
+        first_equal(cells.ravel().view(np.uint32), edges, np.full(3 * count + 1, -1), first)
+        is_first = first == np.arange(count)
+        of_row = (is_first.cumsum() - 1)[first]
+        return cls(
+            points if is_first.all() else points[is_first], np.bincount(of_row, weights_of(points, weights)), of_row
+        )
+
+    def thinned(self, most: int) -> Floats:
+        """The weights of a fair sample of at most so many points; 0 for the others.
+
+        A point heavier than the average member is always in, as it is; the light ones share the rest of the weight.
+        """
+        weights = self.weights
+        if np.count_nonzero(weights) <= most:
+            return weights
+        heaviest = np.sort(weights)[::-1][:most]
+        shares = (weights.sum() - heaviest.cumsum() + heaviest) / np.arange(most, 0, -1)
+        share = shares[np.argmax(heaviest <= shares)]
+        light = np.random.default_rng(0).permutation(np.flatnonzero(weights <= share))
+        sample = weights.copy()
+        sample[light] = share * np.diff(np.rint(weights[light].cumsum() / share), prepend=0)
+        return sample
+
+
+@kernel()
+def first_equal(words: np.ndarray, edges: np.ndarray, table: np.ndarray, first: np.ndarray) -> None:
+    """For each row, which is `words` between two edges, the first row equal to it. `table` is an empty hash table."""
+    for row in range(len(first)):
+        own, mixed = words[edges[row] : edges[row + 1]], np.uint64(0)
+        for at in range(len(own)):
+            word = (own[at] + np.uint64(at + 1) * GOLDEN) * GOLDEN
+            mixed += (word ^ word >> np.uint64(29)) * GOLDEN
+        slot = np.int64(mixed >> np.uint64(32)) % len(table)
+        while table[slot] >= 0 and not equal(own, words[edges[table[slot]] : edges[table[slot] + 1]]):
+            slot = (slot + 1) % len(table)
+        if table[slot] < 0:
+            table[slot] = row
+        first[row] = table[slot]
+
+
+@kernel()
+def equal(a: np.ndarray, b: np.ndarray) -> bool:
+    differences = len(a) != len(b)
+    for at in range(min(len(a), len(b))):
+        differences |= a[at] != b[at]
+    return not differences

@@ -1,0 +1,65 @@
+"""All distances between two sets of points, dense or sparse, from their dot products."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from detectors.algorithms.arrays import BATCH_CELLS, bounded, dense, evenly, is_sparse, middle_of
+from detectors.core.points import Floats, Points
+
+# Dot products cancel: a squared distance below this share of a squared length is worked out again from differences.
+CANCELLED = 1e-8
+# A sparse column that this share of the points use is multiplied faster as a dense one.
+COMMON = 1 / 24
+
+
+class Pairwise:
+    def __init__(self, points: Points) -> None:
+        self.points = in_float64(points, is_sparse(points))
+        if is_sparse(points):
+            self.is_common = np.bincount(points.indices, minlength=points.shape[1]) > COMMON * points.shape[0]
+            self.rare = self.points[:, ~self.is_common].T.tocsr()
+        else:
+            self.centre = middle_of(evenly(self.points, 255))
+        common, lengths = self.parts(self.points)
+        self.right = np.vstack([-2 * common.T, np.ones(len(lengths)), lengths])
+
+    def parts(self, points: Points) -> tuple[Floats, Floats]:
+        """The coordinates that are multiplied densely, and each point's squared length."""
+        if isinstance(points, np.ndarray):
+            centred = points - self.centre
+            return centred, squared_lengths(centred)
+        return points[:, self.is_common].toarray(), squared_lengths(points)
+
+    def tiles(self, queries: Points) -> Iterator[tuple[slice, Floats]]:
+        """Some rows of the queries at a time, with their squared distances to every point."""
+        size = max(4 * BATCH_CELLS // max(self.right.shape), 32)
+        for start in range(0, queries.shape[0], size):
+            rows = slice(start, min(start + size, queries.shape[0]))
+            yield rows, self.squared(queries[rows])
+
+    def squared(self, queries: Points) -> Floats:
+        queries = in_float64(queries, is_sparse(self.points))
+        common, lengths = self.parts(queries)
+        squared = np.column_stack([common, lengths, np.ones(len(lengths))]) @ self.right
+        if is_sparse(queries):
+            dots = (queries[:, ~self.is_common] @ self.rare).tocoo()
+            squared[dots.row, dots.col] -= 2 * dots.data
+        unsure = np.flatnonzero(squared < CANCELLED * lengths[:, None])
+        for start in range(0, len(unsure), size := BATCH_CELLS // len(self.right) + 1):
+            rows, columns = np.divmod(unsure[start : start + size], squared.shape[1])
+            squared[rows, columns] = squared_lengths(queries[rows] - self.points[columns])
+        return squared
+
+
+def squared_lengths(points: Points) -> Floats:
+    return np.einsum("ij,ij->i", points, points) if isinstance(points, np.ndarray) else (points * points).sum(axis=1)
+
+
+def in_float64(points: Points, sparse: bool) -> Points:
+    if not sparse:
+        return dense(points)
+    from scipy.sparse import csr_array
+
+    points = csr_array(points)
+    return csr_array((bounded(points.data), points.indices, points.indptr), shape=points.shape)
