@@ -1,0 +1,26 @@
+"""The `geoanomaly` command. Each subcommand imports what it needs only when it runs."""
+
+from typing import Any
+
+import click
+
+from detectors.core.errors import InputError
+from geoanomaly_web.cli import inspect, installation, scan
+
+
+class Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except BrokenPipeError:
+            raise
+        except (InputError, OSError) as error:
+            from detectors.core.text import printable
+
+            raise click.ClickException(printable(str(error))) from None
+
+
+@click.group(cls=Commands, commands=[scan.scan, inspect.inspect, *installation.COMMANDS])
+@click.version_option(package_name="geoanomaly")
+def main() -> None:
+    """Find suspicious users in logs."""

@@ -1,0 +1,1 @@
+"""What every page shares: template filters, context and error pages."""
