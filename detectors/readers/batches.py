@@ -1,0 +1,97 @@
+"""Files to batches of records, each with its plan. Many small files make one batch."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+import polars as pl
+
+from detectors.core.errors import InputError
+from detectors.readers import limits
+from detectors.readers.containers import Contents
+from detectors.readers.formats import FORMATS
+from detectors.readers.mapping import Mapping
+from detectors.readers.parsers.base import Parser
+from detectors.readers.plan import Plan, plan_for
+from detectors.readers.receipt import Reject
+from detectors.readers.recognition import layout_of, parser_of
+
+BATCH_BYTES = 4 * limits.MB
+SAMPLE_ROWS = 2_000
+
+
+@dataclass
+class Batches:
+    contents: Contents
+    mapping: Mapping
+    plans: dict[Parser, Plan | InputError] = field(default_factory=dict)
+    main: Plan | None = None
+    unread: list[Reject] = field(default_factory=list)  # files in a folder or an archive that gave nothing, or not all
+
+    def __iter__(self) -> Iterator[tuple[pl.DataFrame, Plan]]:
+        for records, parser, alone in self.gathered():
+            if parser not in self.plans:
+                self.plans[parser] = self.planned(records, parser)
+            if isinstance(plan := self.plans[parser], Plan):
+                yield records, plan
+            else:
+                for name in records["file"].unique(maintain_order=True):
+                    self.set_aside(name, plan, alone)
+
+    def planned(self, records: pl.DataFrame, parser: Parser) -> Plan | InputError:
+        mapping = self.main.mapping if self.main else self.mapping
+        try:
+            sample = sample_of(records)
+            layout = layout_of(parser, sample, mapping)
+            expected = FORMATS[mapping.format] if mapping.format else layout.format
+            if layout.format is not expected and not (layout.plain and expected.entity is None):
+                if self.main or mapping.kind or mapping.roles:
+                    raise InputError(
+                        f"{records['file'][0]} is {layout.format.title}, but {expected.title} was expected."
+                    )
+                layout = replace(layout, format=expected)
+            plan = plan_for(layout, sample, mapping)
+            plan.require_usable()
+        except InputError as error:
+            return error
+        self.main = self.main or plan
+        return plan
+
+    def gathered(self) -> Iterator[tuple[pl.DataFrame, Parser, bool]]:
+        held, size, last = list[pl.DataFrame](), 0.0, None
+        for records, parser, alone in self.records():
+            if held and last and (size >= BATCH_BYTES or last != (parser, alone)):
+                yield pl.concat(held), *last
+                held, size = [], 0
+            held.append(records)
+            size, last = size + records.estimated_size(), (parser, alone)
+        if last:
+            yield pl.concat(held), *last
+
+    def records(self) -> Iterator[tuple[pl.DataFrame, Parser, bool]]:
+        for number, member in enumerate(self.contents):
+            if not member.fault and not member.head.strip(b" \t\r\n\xef\xbb\xbf") and len(member.head) < 4096:
+                continue
+            try:
+                parser = parser_of(member, self.mapping)
+                place = {
+                    "member": pl.lit(number, pl.UInt32),
+                    "file": pl.lit(member.name.encode(errors="replace").decode()),
+                }
+                for records in parser.records(member):
+                    if len(records):
+                        yield records.with_columns(**place), parser, member.alone
+            except InputError as error:
+                self.set_aside(member.name, error, member.alone)
+
+    def set_aside(self, name: str, error: InputError, alone: bool) -> None:
+        if alone or isinstance(error, limits.LimitError):
+            raise error
+        if (reject := Reject(0, str(error).removesuffix("."), "", name)) not in self.unread[-1:]:
+            self.unread.append(reject)
+
+
+def sample_of(records: pl.DataFrame) -> pl.DataFrame:
+    sound = records.filter(pl.col("problem").is_null())
+    if sound.is_empty():
+        raise InputError(f"No record of {records['file'][0]} could be read. {records['problem'][0]}.")
+    return sound.gather_every(len(sound) // SAMPLE_ROWS + 1)

@@ -1,0 +1,133 @@
+"""CSV and its relatives. Polars splits the regular rows; only the odd ones take the slow way."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice, pairwise
+
+import numpy as np
+import polars as pl
+
+from detectors.readers import limits
+from detectors.readers.columns import OWN
+from detectors.readers.containers import Member
+from detectors.readers.parsers.base import Parser, fault
+from detectors.readers.parsers.header import find_header
+from detectors.readers.parsers.text import as_text, lines
+
+SEPARATORS = ",\t;| "
+CELL_LINES = 5_000  # an open quote that has not closed by then is a stray one
+csv.field_size_limit(limits.RECORD_BYTES)
+
+
+@dataclass(frozen=True)
+class Delimited(Parser):
+    format = "csv"
+    separator: str = ","
+    preamble: int = 0  # the lines before the first row
+    header: str | None = None  # its text, since joined exports repeat it
+
+    def records(self, member: Member) -> Iterator[pl.DataFrame]:
+        body = (frame.filter(pl.col("line") > self.preamble) for frame in lines(member, keep_blank=True))
+        filled = pl.col("raw").str.contains(rf'[^\s\x00\x1a"{self.separator}]')
+        for frame in self.with_cells_whole(body):
+            yield frame.filter(filled & ~pl.col("raw").is_in([self.header, f"\ufeff{self.header}"]))
+
+    def with_cells_whole(self, frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+        """Join the lines of rows whose quoted cells hold line breaks."""
+        held: list[pl.DataFrame] = []
+        for frame in frames:
+            frame = pl.concat([*held, frame])
+            raw, held = frame["raw"], []
+            odd = (raw.str.count_matches('"', literal=True) % 2 == 1).arg_true().to_list()
+            owner, closed = (np.arange(len(frame)) if odd else np.empty(0)), -1
+            for start, end in pairwise(odd):
+                if start > closed and end - start < CELL_LINES and self.is_row("\n".join(raw[start : end + 1])):
+                    owner[start : end + 1], closed = start, end
+            if odd and odd[-1] > max(closed, len(frame) - CELL_LINES):
+                frame, held = frame[: odd[-1]], [frame[odd[-1] :]]
+            if closed >= 0:
+                rows = frame.group_by(pl.Series("row", owner[: len(frame)]), maintain_order=True)
+                frame = rows.agg(pl.first("line"), pl.col("raw").str.join("\n"), pl.max("problem")).drop("row")
+            yield frame
+        yield from held
+
+    def is_row(self, text: str) -> bool:
+        return len(self.cells(text, strict=True)) == len(self.names)
+
+    def cells(self, text: str, strict: bool = False) -> list[str]:
+        try:
+            cells = next(csv.reader([text], delimiter=self.separator, skipinitialspace=True, strict=strict))
+        except (csv.Error, StopIteration):
+            return []
+        while len(cells) > len(self.names) and not cells[-1].strip():
+            cells.pop()
+        return cells
+
+    def split(self, records: pl.DataFrame, wanted: Sequence[str]) -> pl.DataFrame:
+        raw, width, separator = records["raw"], len(self.names), re.escape(self.separator).replace("\\ ", " ")
+        cell = rf'(?:[^"\r{separator}]*|"(?:[^"]|"")*")'
+        irregular = (~raw.str.contains(f"^{cell}(?:{separator}{cell}){{{width - 1}}}$")).arg_true()
+        if len(irregular):
+            rows = [self.cells(text, strict=text.count('"') % 2 == 1) for text in raw.gather(irregular)]
+            widths = pl.repeat(width, len(raw), eager=True).scatter(irregular, [len(row) for row in rows])
+            raw = raw.clone().scatter(
+                irregular, [self.quoted(row if len(row) == width else [""] * width) for row in rows]
+            )
+            reason = pl.format(f"The row has {{}} cells where the header has {width}", pl.lit(widths))
+            records = records.with_columns(fault(widths == 0, "The row has a stray or unclosed quote"))
+            records = records.with_columns(fault(widths != width, reason))
+        table = pl.read_csv(
+            # The header is written anew, so that the text cannot begin like a compressed file.
+            as_text(pl.concat([pl.Series([self.separator.join(map(str, range(width)))]), raw], rechunk=False)),
+            separator=self.separator,
+            infer_schema=False,
+            columns=[str(position) for position, name in enumerate(self.names) if name in wanted] or ["0"],
+        )
+        return records.with_columns(column.alias(OWN + self.names[int(column.name)]) for column in table)
+
+    def quoted(self, cells: list[str]) -> str:
+        return self.separator.join('"' + cell.replace('"', '""') + '"' for cell in cells)
+
+
+def recognise(head: str, whole: bool) -> Delimited | None:
+    """The separator that cuts the most rows into the same number of cells."""
+    text_lines = re.split(r"\r\n|\n" if "\n" in head else r"\r", head)
+    text_lines = text_lines if whole or len(text_lines) < 2 else text_lines[:-1]
+    candidates = []
+    for separator in SEPARATORS:
+        rows = list(islice(rows_of(text_lines, separator), 200))
+        if not rows:
+            continue
+        widths = Counter(len(cells) for cells, _ in rows)
+        width = max(widths, key=lambda width: (widths[width] * (width > 1), width))
+        names, start = find_header([cells for cells, _ in rows], width)
+        agreement = sum(len(cells) == width for cells, _ in rows[start:]) / max(1, len(rows) - start)
+        # Prose has spaces too, and any text is one column: those two need a header and rows of numbers to count.
+        if (separator == " " or width == 1) and not (start == 1 and agreement > 0.9 and has_numbers(rows[1:])):
+            continue
+        if agreement >= 0.5 or (start == len(rows) == 1):
+            preamble = rows[start - 1][1] if start else 0
+            parser = Delimited(names, separator, preamble, text_lines[preamble - 1] if start else None)
+            candidates.append(((width > 1, separator != " ", start > 0, round(agreement, 1), width), parser))
+    return max(candidates, key=lambda candidate: candidate[0])[1] if candidates else None
+
+
+def has_numbers(rows: list[tuple[list[str], int]]) -> bool:
+    return any(re.fullmatch(r"-?\d[\d.:TZ+-]*", cell) for cells, _ in rows for cell in cells)
+
+
+def rows_of(text_lines: list[str], separator: str) -> Iterator[tuple[list[str], int]]:
+    """Each row that is not blank, with the number of its last line."""
+    position = 0
+    while position < len(text_lines):
+        following = (text_lines[index] + "\n" for index in range(position, len(text_lines)))
+        reader = csv.reader(following, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            cells, position = next(reader), position + reader.line_num
+        except csv.Error:
+            cells, position = text_lines[position].split(separator), position + 1
+        if any(cell.strip() for cell in cells):
+            yield cells, position

@@ -1,0 +1,143 @@
+"""One pass over a log: bounded frames of events, and a receipt that accounts for every record."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+import polars as pl
+
+from detectors.core.errors import InputError
+from detectors.core.progress import Progress
+from detectors.core.words import Kind
+from detectors.readers import limits
+from detectors.readers.batches import Batches
+from detectors.readers.clock import Clock
+from detectors.readers.containers import Contents
+from detectors.readers.events import events_of
+from detectors.readers.mapping import Mapping, Reread
+from detectors.readers.parsers.base import fault
+from detectors.readers.plan import Plan
+from detectors.readers.receipt import Receipt, Reject
+
+Result = TypeVar("Result")
+REJECTS_KEPT = 100
+WORKERS = 2
+
+
+class EventStream:
+    """Iterate once. The frames have `member` and `digest` in place of an id: see `identity.with_ids`."""
+
+    def __init__(self, contents: Contents, clock: Clock, progress: Progress, evidence: bool = True) -> None:
+        self.contents, self.clock, self.progress, self.evidence = contents, clock, progress, evidence
+        self.batches = Batches(contents, clock.mapping)
+        self.receipt = Receipt()
+        self.distinct = {"entity": pl.Series(dtype=pl.String), "action": pl.Series(dtype=pl.String)}
+        self.has_ids = False
+
+    def __iter__(self) -> Iterator[pl.DataFrame]:
+        with ThreadPoolExecutor(WORKERS) as pool:
+            ahead: deque[tuple[Future[pl.DataFrame], Plan]] = deque()
+            for records, plan in self.batches:
+                self.has_ids = plan.layout.format.has_ids
+                ahead.append((pool.submit(events_of, records, plan, self.needs_digests), plan))
+                while len(ahead) > WORKERS or (ahead and ahead[0][0].done()):
+                    work, plan = ahead.popleft()
+                    yield self.settled(work.result(), plan)
+            for work, plan in ahead:
+                yield self.settled(work.result(), plan)
+        self.close()
+
+    @property
+    def needs_digests(self) -> bool:
+        return self.evidence or self.has_ids or not self.contents.single
+
+    def settled(self, events: pl.DataFrame, plan: Plan) -> pl.DataFrame:
+        """What must be done in order: times, row numbers and the tally."""
+        self.progress("Reading", self.contents.done)
+        receipt, written = self.receipt, events["time"]
+        events = events.with_columns(
+            time=self.clock.read(written, plan.layout.format.utc), row=pl.int_range(pl.len()) + receipt.read
+        )
+        if plan.mapping.kind is Kind.ACTIVITY and events["time"].has_nulls():
+            reason = pl.format("The time '{}' cannot be read", pl.lit(written).str.head(40)).fill_null(
+                "There is no time"
+            )
+            events = events.with_columns(fault(pl.col("time").is_null(), reason))
+        receipt.read += len(events)
+        if rejected := events["problem"].count():
+            receipt.rejected += rejected
+            shown = events.drop_nulls("problem").head(REJECTS_KEPT - len(receipt.rejects))
+            receipt.rejects += [
+                Reject(*row) for row in shown.select("line", "problem", pl.col("raw").str.head(300), "file").rows()
+            ]
+            events = events.filter(pl.col("problem").is_null())
+        self.tally(events)
+        return events.drop("file", "line", "problem", *([] if self.evidence else ["raw"]))
+
+    def tally(self, events: pl.DataFrame) -> None:
+        receipt = self.receipt
+        context = int((events["weight"] == 0).sum())
+        receipt.skipped += context
+        receipt.accepted += len(events) - context
+        moments: list[Any] = [
+            each for each in (receipt.first, receipt.last, events["time"].min(), events["time"].max()) if each
+        ]
+        receipt.first, receipt.last = min(moments, default=None), max(moments, default=None)
+        for column, limit, what in (("entity", limits.ENTITIES, "entities"), ("action", limits.ACTIONS, "actions")):
+            self.distinct[column] = self.distinct[column].append(events[column].unique().drop_nulls()).unique()
+            limits.require_at_most(limit, len(self.distinct[column]), f"distinct {what}")
+
+    def nothing_read(self) -> InputError:
+        unread, names = self.batches.unread, ", ".join(label for _, label, _ in self.contents.files[:3])
+        return InputError(
+            f"{unread[0].reason}." if unread else f"{names or 'The folder'} is empty: it holds no records."
+        )
+
+    def close(self, whole: bool = True) -> None:
+        receipt, plan, unread = self.receipt, self.batches.main, self.batches.unread
+        if not plan:
+            raise self.nothing_read()
+        if receipt.rejected == receipt.read:
+            first = receipt.rejects[0]
+            raise InputError(f"No record of {first.file} could be read. Line {first.line}: {first.reason}.")
+        if whole:
+            self.clock.require_certainty()
+        if whole and not receipt.accepted and plan.layout.format.standby and not self.clock.mapping.entity:
+            raise Reread(entity=plan.layout.format.standby)
+        receipt.format, receipt.kind = plan.layout.format.name, plan.mapping.kind or Kind.ACTIVITY
+        receipt.mapping = replace(plan.mapping, day_first=self.clock.day_first)
+        receipt.entities, receipt.entity_noun = len(self.distinct["entity"]), plan.noun
+        notes = [note for each in self.batches.plans.values() if isinstance(each, Plan) for note in each.notes]
+        if plan.mapping.entity and plan.mapping.entity == plan.layout.format.standby:
+            notes.append(f"The log has nothing else to score, so its records were scored by {plan.mapping.entity}.")
+        notes += [f"{reject.file} was not read in full. {reject.reason}." for reject in unread[:5]]
+        receipt.assumptions = list(dict.fromkeys([*self.clock.assumptions.values(), *notes]))
+        receipt.read += len(unread)
+        receipt.rejected += len(unread)
+        receipt.rejects += unread[:REJECTS_KEPT]
+
+
+def consume(
+    consumer: Callable[[EventStream], Result],
+    paths: Sequence[Path],
+    mapping: Mapping,
+    progress: Progress,
+    evidence: bool = True,
+    name: str | None = None,
+    follows: datetime | None = None,
+) -> Result:
+    """Give a log's stream to a consumer, and a fresh one whenever the log disproves an assumption."""
+    years_back = 0
+    while True:
+        contents = Contents(paths, name)
+        # Some archivers and builds set every file's date to 1970 or 1980.
+        written = datetime.fromtimestamp(contents.modified, UTC) if contents.modified > 1e9 else datetime.now(UTC)
+        try:
+            return consumer(EventStream(contents, Clock(mapping, written, follows, years_back), progress, evidence))
+        except Reread as reread:
+            years_back = reread.corrections.pop("years_back", years_back)
+            mapping = replace(mapping, **reread.corrections)
