@@ -64,9 +64,9 @@ def evenly(points: Points, most: int) -> Points:
     return points if count <= most else points[np.linspace(0, count - 1, most).astype(int)]
 
 
-def middle_of(points: Floats) -> Floats:
-    """Each column's median, as a value that occurs in it, so that whole numbers stay whole around it."""
-    return np.sort(points, axis=0)[len(points) // 2]
+def middle_of(points: Points) -> Floats:
+    """About each column's median, as a value that occurs in it, so that whole numbers stay whole around it."""
+    return np.sort(sample := dense(evenly(points, 255)), axis=0)[len(sample) // 2]
 
 
 def packed(points: Points) -> Tree:

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from detectors.algorithms.arrays import weights_of
+from detectors.algorithms.neighbours.pairwise import Pairwise
 from detectors.core.kernels import kernel
 from detectors.core.points import Floats, Points
 
@@ -53,6 +54,17 @@ class Distinct:
         sample = weights.copy()
         sample[light] = share * np.diff(np.rint(weights[light].cumsum() / share), prepend=0)
         return sample
+
+    def spread(self, share: float) -> float:
+        """The distance within which this share of the pairs of unequal points lie; 1 if there is no such pair."""
+        sample = self.thinned(512)
+        points, weights = self.points[sample > 0], sample[sample > 0]
+        squared = Pairwise(points).squared(points)
+        apart = squared > 1e-200
+        if not apart.any():
+            return 1.0
+        pairs = np.outer(weights, weights)[apart]
+        return float(np.quantile(squared[apart], share, method="inverted_cdf", weights=pairs)) ** 0.5
 
 
 @kernel()

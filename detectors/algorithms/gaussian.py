@@ -2,7 +2,7 @@ from typing import Self
 
 import numpy as np
 
-from detectors.algorithms.arrays import batches, bounded, by_batch, explanation, weights_of
+from detectors.algorithms.arrays import batches, bounded, by_batch, dense, explanation, weights_of
 from detectors.algorithms.base import Detector
 from detectors.core.points import Floats, Points
 
@@ -55,12 +55,12 @@ def squared_deviations(points: Points, mean: Floats, variance: Floats) -> Floats
 def mean_and_squares(points: Points, weights: Floats) -> tuple[Floats, Floats]:
     """Each column's mean, and its sum of squared differences from that: exactly 0 where it is constant."""
     total, columns = weights.sum(), points.shape[1]
+    first = dense(points[[weights.argmax()]])[0]
     if isinstance(points, np.ndarray):
-        first = bounded(points[weights.argmax()])
         mean = first + sum(weights[rows] @ (batch - first) for rows, batch in batches(points)) / total
         return mean, sum((weights[rows] @ (batch - mean) ** 2 for rows, batch in batches(points)), np.zeros(columns))
     held, values, shares = points.indices, bounded(points.data), np.repeat(weights, np.diff(points.indptr))
-    mean = np.bincount(held, shares * values, columns) / total
-    zeros = np.maximum(total - np.bincount(held, shares, columns), 0)
-    squares = np.bincount(held, shares * (values - mean[held]) ** 2, columns) + zeros * mean**2
-    return mean, np.where(squares > 1e-12 * total * mean**2, squares, 0)
+    has_zeros = np.bincount(held, shares > 0, columns) < np.count_nonzero(weights)
+    zeros = has_zeros * np.maximum(total - np.bincount(held, shares, columns), 0)
+    mean = first + (np.bincount(held, shares * (values - first[held]), columns) - zeros * first) / total
+    return mean, np.bincount(held, shares * (values - mean[held]) ** 2, columns) + zeros * mean**2

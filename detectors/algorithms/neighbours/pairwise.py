@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from detectors.algorithms.arrays import BATCH_CELLS, bounded, dense, evenly, is_sparse, middle_of
+from detectors.algorithms.arrays import BATCH_CELLS, bounded, dense, is_sparse, middle_of
 from detectors.core.points import Floats, Points
 
 # Dot products cancel: a squared distance below this share of a squared length is worked out again from differences.
@@ -20,7 +20,7 @@ class Pairwise:
             self.is_common = np.bincount(points.indices, minlength=points.shape[1]) > COMMON * points.shape[0]
             self.rare = self.points[:, ~self.is_common].T.tocsr()
         else:
-            self.centre = middle_of(evenly(self.points, 255))
+            self.centre = middle_of(points)
         common, lengths = self.parts(self.points)
         self.right = np.vstack([-2 * common.T, np.ones(len(lengths)), lengths])
 
