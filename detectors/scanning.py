@@ -67,15 +67,16 @@ def scan(
         options = {"kind": baseline.recipe.kind, "timezone": baseline.recipe.timezone} | options
     mapping, recipe = _choices(options)
     verdicts = NO_LABELS if labels is None else read_labels(labels, recipe.timezone)
-    if baseline is None:
-        scored, receipt = _fit(log, mapping, recipe, progress)
-    else:
-        if not isinstance(baseline, Model):
-            fitted, learnt = _fit(baseline, mapping, recipe, portion(progress, 0, 0.5))
-            baseline, progress = fitted.model, portion(progress, 0.5, 1)
-            mapping = replace(mapping, kind=learnt.kind)
-        reading = _read(log, mapping, portion(progress, 0, 0.3))
-        scored, receipt = pipeline.score(baseline, reading.events, progress=portion(progress, 0.3, 1)), reading.receipt
+    if baseline is not None and not isinstance(baseline, Model):
+        learnt = _read(baseline, mapping, portion(progress, 0, 0.15))
+        baseline = _fit(learnt, recipe, portion(progress, 0.15, 0.5)).model
+        # The same fields in the same roles, in whatever format.
+        mapping, progress = replace(learnt.receipt.mapping, format=mapping.format), portion(progress, 0.5, 1)
+    reading = _read(log, mapping, portion(progress, 0, 0.3), lasting_ids=verdicts["record"].count() > 0)
+    progress = portion(progress, 0.3, 1)
+    scored = (
+        pipeline.score(baseline, reading.events, progress=progress) if baseline else _fit(reading, recipe, progress)
+    )
     model, items = scored.model, scored.items
     verdicts = spelt_as(items["entity"], verdicts)
     items = items.with_columns(
@@ -83,7 +84,7 @@ def scan(
         flagged=pl.col("score") >= model.default_threshold,
         verdict=verdicts_of(items, verdicts),
     )
-    return Scan(model, receipt, verdicts, items)
+    return Scan(model, reading.receipt, verdicts, items)
 
 
 def _choices(options: dict[str, Any]) -> tuple[Mapping, Recipe]:
@@ -92,22 +93,20 @@ def _choices(options: dict[str, Any]) -> tuple[Mapping, Recipe]:
         raise InputError(f"Unknown option {unknown[0]!r}: choose from {', '.join(sorted(of_mapping | of_recipe))}.")
     given = {name: value for name, value in options.items() if value is not None}
     recipe = Recipe(**{name: given[name] for name in given.keys() & of_recipe})
-    if "kind" in given:
-        given["kind"] = recipe.kind
     return Mapping(**{name: given[name] for name in given.keys() & of_mapping}), recipe
 
 
-def _fit(log: Log, mapping: Mapping, recipe: Recipe, progress: Progress) -> tuple[pipeline.Scored, Receipt]:
-    reading = _read(log, mapping, portion(progress, 0, 0.3))
-    recipe = replace(recipe, kind=reading.receipt.kind)
-    return pipeline.fit(reading.events, recipe, progress=portion(progress, 0.3, 1)), reading.receipt
+def _fit(reading: Reading, recipe: Recipe, progress: Progress) -> pipeline.Scored:
+    return pipeline.fit(reading.events, replace(recipe, kind=reading.receipt.kind), progress=progress)
 
 
-def _read(log: Log, mapping: Mapping, progress: Progress) -> Reading:
-    if isinstance(log, str | PathLike):
-        log = [log]
-    if isinstance(log, Sequence):
-        return read([Path(file) for file in log], mapping, progress, evidence=False)
+def _read(log: Log, mapping: Mapping, progress: Progress, lasting_ids: bool = False) -> Reading:
+    if isinstance(log, str | PathLike | Sequence):
+        files = [log] if isinstance(log, str | PathLike) else log
+        reading = read([Path(file) for file in files], mapping, progress, evidence=lasting_ids)
+        if not reading.receipt.accepted:
+            raise InputError(f"Nothing to score: none of the {reading.receipt.read:,} records is an entity's action.")
+        return reading
     # Through a file, a frame's columns are recognised exactly as an upload's would be.
     with TemporaryDirectory() as folder:
         path = Path(folder, "frame.csv")
@@ -115,4 +114,4 @@ def _read(log: Log, mapping: Mapping, progress: Progress) -> Reading:
             log.write_csv(path)
         else:
             log.to_csv(path, index=any(log.index.names))
-        return _read(path, mapping, progress)
+        return _read(path, mapping, progress, lasting_ids)

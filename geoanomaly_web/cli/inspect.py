@@ -4,7 +4,6 @@ from typing import Any
 
 import click
 
-from detectors.core.words import Kind
 from geoanomaly_web.cli.reading import mapping_options, progress_line
 
 
@@ -12,12 +11,11 @@ from geoanomaly_web.cli.reading import mapping_options, progress_line
 @click.argument("file", type=click.Path(path_type=Path, readable=False))
 @click.option("--json", "as_json", is_flag=True, help="Print the receipt as one JSON object.")
 @mapping_options
-def inspect(file: Path, as_json: bool, kind: str | None, **options: Any) -> None:
+def inspect(file: Path, as_json: bool, **options: Any) -> None:
     """Show how a log is read: its format, its fields, and what became of every line."""
     from detectors.readers import Mapping, read
-    from geoanomaly_web.cli.report import receipt_lines
+    from geoanomaly_web.cli.report import receipt_lines, show
 
-    mapping = Mapping(kind=Kind(kind) if kind else None, **options)
     with progress_line() as progress:
-        receipt = read([file], mapping, progress, evidence=False).receipt
-    click.echo(json.dumps(receipt.to_json(), indent=2) if as_json else "\n".join(receipt_lines(receipt)))
+        receipt = read([file], Mapping(**options), progress, evidence=False).receipt
+    show([json.dumps(receipt.to_json(), indent=2)] if as_json else receipt_lines(receipt))

@@ -38,7 +38,7 @@ MAPPING_OPTIONS = [
     click.option("--format", metavar="NAME", help="The log's format, such as csv."),
     click.option("--pattern", metavar="REGEX", help="Read each line by this expression; its named groups are fields."),
     click.option("--timezone", metavar="ZONE", default="UTC", help="The log's zone, such as Europe/Berlin. [UTC]"),
-    click.option("--year", type=click.IntRange(1970, 9999), metavar="YEAR", help="For times that do not name one."),
+    click.option("--year", type=int, metavar="YEAR", help="The year of the first line, where times name none."),
     click.option("--day-first/--month-first", default=None, help="How to read a date such as 01/02/2025."),
     click.option("--merge-names/--keep-names", default=True, help=r"Take ALICE and CORP\alice for alice. [merge]"),
 ]

@@ -1,8 +1,9 @@
 """Receipts and cases as lines for a terminal. Every piece of a log's text passes through `printable`."""
 
 import shutil
+import sys
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -23,17 +24,27 @@ WIDEST = 120
 LONGEST_NAME = 80
 
 
+def show(lines: Iterable[str]) -> None:
+    """Letters that the terminal's encoding lacks are spelt out."""
+    click.echo("\n".join(lines).encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
+
+
 def receipt_lines(receipt: Receipt) -> Iterator[str]:
     mapping = receipt.mapping
-    fields = {"time": mapping.time, "entity": mapping.entity, "action": mapping.action}
-    roles = [*((name, role) for role, name in fields.items() if name), *mapping.roles.items()]
+    fields: dict[str, list[str]] = {}
+    for name, role in [
+        *((getattr(mapping, role), role) for role in ("time", "entity", "action")),
+        *mapping.roles.items(),
+    ]:
+        if name:
+            fields.setdefault(role, []).append(name)
     facts = {
-        "format": FORMATS[receipt.format].title,
+        "format": f"{FORMATS[receipt.format].title} ({receipt.format})",
         "kind": receipt.kind,
-        "fields": ", ".join(name if name == role else f"{name} ({role})" for name, role in roles),
         "read": _fates(receipt),
         "span": _span(receipt.first, receipt.last, zone_named(mapping.timezone)),
         "entities": f"{receipt.entities:,}",
+        "fields": "; ".join(f"{role}: {', '.join(names)}" for role, names in fields.items()),
     }
     for name, fact in facts.items():
         if fact:

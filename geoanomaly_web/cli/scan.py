@@ -49,7 +49,7 @@ def scan(
     The format, the kind and the fields are recognised; the options correct them.
     """
     from detectors import scanning
-    from geoanomaly_web.cli.report import scan_lines
+    from geoanomaly_web.cli.report import scan_lines, show
 
     if scores:
         _check_writable(scores, inputs=[*files, *baseline, *filter(None, [labels])])
@@ -59,7 +59,7 @@ def scan(
             progress("Writing scores", 1)
             result.write_scores(scores)
         cases = result.cases(top)
-    click.echo("\n".join(scan_lines(result, cases)))
+    show(scan_lines(result, cases))
 
 
 def _check_writable(scores: Path, inputs: list[Path]) -> None:
