@@ -7,7 +7,7 @@ from detectors.algorithms.arrays import dense, explanation, packed, unpacked
 from detectors.algorithms.base import Detector
 from detectors.algorithms.distinct import Distinct
 from detectors.algorithms.neighbours import Index, index_of
-from detectors.algorithms.neighbours.scan_index import counted, points_needed
+from detectors.algorithms.neighbours.sparse_index import counted, points_needed
 from detectors.core.parameters import Parameter
 from detectors.core.points import Floats, Points
 

@@ -5,18 +5,18 @@ from __future__ import annotations
 import numpy as np
 
 from detectors.algorithms.arrays import is_sparse, weights_of
-from detectors.algorithms.neighbours.scan_index import ScanIndex
-from detectors.algorithms.neighbours.tree_index import TreeIndex
+from detectors.algorithms.neighbours.dense_index import DenseIndex
+from detectors.algorithms.neighbours.sparse_index import SparseIndex
 from detectors.core.points import Floats, Points
 
-Index = TreeIndex | ScanIndex
+Index = DenseIndex | SparseIndex
 # Sparse points with no more columns than this are searched as dense ones.
 FEW_COLUMNS = 128
 
 
 def index_of(points: Points, weights: Floats | None = None) -> Index:
     """There must be at least one point, and every weight must be above zero."""
-    kind = ScanIndex if is_sparse(points) and points.shape[1] > FEW_COLUMNS else TreeIndex
+    kind = SparseIndex if is_sparse(points) and points.shape[1] > FEW_COLUMNS else DenseIndex
     return kind(points, weights_of(points, weights))
 
 

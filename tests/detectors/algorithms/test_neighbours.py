@@ -1,9 +1,10 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from detectors.algorithms.neighbours import index_of, nearest
+from detectors.algorithms.neighbours import dense_index, index_of, nearest
 from tests.detectors.algorithms.point_sets import forms, point_sets
 
 
@@ -34,3 +35,13 @@ def test_the_last_neighbour_counts_only_for_the_weight_that_is_still_wanted(poin
 
 def test_a_lone_point_has_no_neighbours():
     assert nearest(np.ones((1, 3)), 5)[1].shape == (1, 0)
+
+
+@pytest.mark.parametrize("room", [0, dense_index.ROOMY])
+def test_noise_of_many_columns_is_swept_exactly_across_blocks(monkeypatch, room):
+    monkeypatch.setattr(dense_index, "ROOMY", room)
+    points = np.random.default_rng(0).normal(size=(2200, 120))
+    points[1500:1600] = points[:100] + 1e-4
+    index = index_of(points)
+    assert index.tree is None
+    np.testing.assert_allclose(index.distance_sums(None, 2), np.sort(cdist(points, points))[:, 1], rtol=1e-5)

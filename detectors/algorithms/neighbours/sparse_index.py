@@ -8,8 +8,8 @@ from detectors.algorithms.neighbours.pairwise import Pairwise
 from detectors.core.points import Floats, Points
 
 
-class ScanIndex:
-    """The answers of `TreeIndex` for sparse points of many columns, in which no box could rule much out."""
+class SparseIndex:
+    """The answers of `DenseIndex` for sparse points of many columns, in which no box could rule much out."""
 
     def __init__(self, points: Points, weights: Floats) -> None:
         self.points, self.weights, self.pairwise = points, weights, Pairwise(points)
