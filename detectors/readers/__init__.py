@@ -6,7 +6,7 @@ from detectors.readers.mapping import ROLES, Mapping
 from detectors.readers.previewing import Preview, preview
 from detectors.readers.reading import Reading, read
 from detectors.readers.receipt import Receipt, Reject
-from detectors.readers.tables import read_table, read_times
+from detectors.readers.tables import read_table, read_times, repeated_head
 
 __all__ = [
     "FORMATS",
@@ -22,4 +22,5 @@ __all__ = [
     "read",
     "read_table",
     "read_times",
+    "repeated_head",
 ]

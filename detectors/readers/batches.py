@@ -43,7 +43,7 @@ class Batches:
             sample = sample_of(records)
             layout = layout_of(parser, sample, mapping)
             expected = FORMATS[mapping.format] if mapping.format else layout.format
-            if layout.format is not expected and not (layout.plain and expected.entity is None):
+            if layout.format.name != expected.name and not (layout.plain and expected.entity is None):
                 if self.main or mapping.kind or mapping.roles:
                     raise InputError(
                         f"{records['file'][0]} is {layout.format.title}, but {expected.title} was expected."

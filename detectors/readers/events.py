@@ -7,6 +7,7 @@ import polars_hash
 
 from detectors.core.schema import ACCOUNT, FIELD
 from detectors.core.words import Kind
+from detectors.readers import limits
 from detectors.readers.columns import NOTHING, per_value, tidy
 from detectors.readers.mapping import NAMED_CATEGORIES, NAMED_NUMBERS
 from detectors.readers.numbers import as_numbers
@@ -38,6 +39,8 @@ def events_of(records: pl.DataFrame, plan: Plan, hashed: bool) -> pl.DataFrame:
         if mapping.kind is Kind.RECORDS
         else pl.col("entity").is_not_null() & pl.col("action").is_not_null()
     )
+    if mapping.kind is Kind.ACTIVITY and mapping.time and not plan.layout.plain:
+        scored &= texts[mapping.time].is_not_null()
     if format.context is not None and mapping.entity != format.standby:
         scored &= ~format.context.fill_null(False)
     sensitive = (
@@ -49,7 +52,7 @@ def events_of(records: pl.DataFrame, plan: Plan, hashed: bool) -> pl.DataFrame:
         time=texts[mapping.time] if mapping.time else NOTHING,
         entity=pl.when(scored).then("entity"),
         failed=pl.coalesce(failed, format.failed).cast(pl.Boolean),
-        weight=pl.when(scored).then(pl.coalesce(format.weight, 1)).otherwise(0).cast(pl.UInt32),
+        weight=pl.when(scored).then(pl.coalesce(format.weight, 1).clip(1, limits.REPEATS)).otherwise(0).cast(pl.UInt32),
         sensitive=sensitive.fill_null(False) & scored,
         **fields,
     ).select(
@@ -89,8 +92,6 @@ def fields_of(texts: dict[str, pl.Series], plan: Plan) -> tuple[dict[str, pl.Ser
             fields[column] = per_value(texts[name].cast(pl.String), resource_of if role == "resource" else value_of)
         if role == "outcome":
             failed = per_value(fields[column], partial(failed_by_outcome, column=name))
-    if plan.mapping.entity == "address" and "address" in plan.layout.format.categories:
-        fields[NAMED_CATEGORIES["address"]] = per_value(texts["address"], value_of)
     return fields, failed
 
 

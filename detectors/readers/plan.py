@@ -34,7 +34,7 @@ class Plan:
     @property
     def noun(self) -> str:
         entity, format = self.mapping.entity, self.layout.format
-        if not entity or entity in format.columns:
+        if not entity or entity in format.columns or not self.layout.plain:
             return entity or "record"
         if self.mapping.kind is Kind.TRACES:
             return "process" if "p" in key_of(entity)[:1] else "trace"

@@ -19,6 +19,7 @@ from detectors.readers.parsers.pattern import Pattern
 # Where exporters and shippers put the original record: as an object, or as text.
 ENVELOPES = ("", "_source.", "result.", "properties.", "detail.", "event.", "AuditData.", "json.", "data.")
 CARRIERS = ("_raw", "result._raw", "AuditData", "CloudTrailEvent", "message", "@message", "log", "event", "raw")
+SHIPPERS = ("ecs", "winlogbeat", "journald")
 # Syslog comes last, since other formats travel in it.
 TEXT_FORMATS = {
     format.text: format
@@ -66,7 +67,7 @@ def parser_of(member: Member, mapping: Mapping) -> Parser:
     if member.fault:
         raise member.fault
     if mapping.pattern:
-        return parser_for(member, [Pattern(pattern=mapping.pattern)], forced=True)
+        return parser_for(member, [Pattern(patterns=(mapping.pattern,))], forced=True)
     if mapping.format:
         require_one_of("format", mapping.format, tuple(FORMATS))
     chosen = FORMATS[mapping.format].text if mapping.format else None
@@ -79,15 +80,24 @@ def parser_of(member: Member, mapping: Mapping) -> Parser:
 
 
 def layout_of(parser: Parser, sample: pl.DataFrame, mapping: Mapping) -> Layout:
+    layout = recognised(parser, sample, mapping)
+    other = layout.format.other_kind
+    return replace(layout, format=other) if other and other.kind == mapping.kind else layout
+
+
+def recognised(parser: Parser, sample: pl.DataFrame, mapping: Mapping) -> Layout:
     fitted = parser.fitted(sample)
     plain = Layout(fitted, FORMATS[parser.format])
-    if mapping.format and FORMATS[mapping.format].entity is None and mapping.columns in ([], list(fitted.names)):
+    # The syntax is the format, or the user has asked for a plain table.
+    if not plain.plain or (mapping.format and FORMATS[mapping.format].entity is None and not mapping.columns):
         return plain
     if isinstance(parser, Pattern):
         return replace(plain, format=TEXT_FORMATS.get(parser, plain.format))
     found = [layout for layout in (carried(fitted, sample), marked(fitted)) if layout]
+    if mapping.columns and set(mapping.columns) & set(fitted.names) and len(fitted.names) > 1:
+        return plain
     # A shipper's own fields, such as Elastic's, say more than the line that they were made from.
-    found.sort(key=lambda layout: (layout.format.name != mapping.format, layout.format.name != "ecs"))
+    found.sort(key=lambda layout: (layout.format.name != mapping.format, layout.format.name not in SHIPPERS))
     return found[0] if found else plain
 
 

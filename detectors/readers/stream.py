@@ -66,7 +66,9 @@ class EventStream:
             reason = pl.format("The time '{}' cannot be read", pl.lit(written).str.head(40)).fill_null(
                 "There is no time"
             )
-            events = events.with_columns(fault(pl.col("time").is_null(), reason))
+            events = events.with_columns(
+                fault(pl.col("time").is_null() & (written.is_not_null() | plan.layout.plain), reason)
+            )
         receipt.read += len(events)
         if rejected := events["problem"].count():
             receipt.rejected += rejected

@@ -54,12 +54,14 @@ def parser_for(member: Member, patterns: Sequence[Pattern], forced: bool) -> Par
         "\0"
     ):
         raise InputError(f"{member.name} is binary data in no format that can be read.")
+    if not head.strip():
+        raise InputError(f"{member.name} is empty: it holds no records.")
     if forced:
         return patterns[0]
     found = (
         json_documents.recognise(head)
         or directives.recognise(head)
-        or best_pattern(pl.Series(head.splitlines()[:200], dtype=pl.String), patterns)
+        or best_pattern(pl.Series(re.split(r"[\r\n]+", head, maxsplit=200)[:200], dtype=pl.String), patterns)
         or delimited.recognise(head, whole=len(member.head) < HEAD_BYTES)
     )
     if not found:
@@ -72,6 +74,6 @@ def parser_for(member: Member, patterns: Sequence[Pattern], forced: bool) -> Par
 def best_pattern(lines: pl.Series, patterns: Sequence[Pattern], share: float = 0.3) -> Pattern | None:
     """The first pattern that matches nearly as many lines as any, for the particular ones come first."""
     lines = lines.filter(lines.str.strip_chars() != "")
-    matches = [lines.str.contains(each.pattern).sum() for each in patterns]
+    matches = [each.matches(lines) for each in patterns]
     enough = max(1, share * len(lines), 0.6 * max(matches, default=0))
     return next((each for each, count in zip(patterns, matches, strict=True) if count >= enough), None)

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice
 
 import numpy as np
 import polars as pl
@@ -43,8 +43,8 @@ class Delimited(Parser):
             raw, held = frame["raw"], []
             odd = (raw.str.count_matches('"', literal=True) % 2 == 1).arg_true().to_list()
             owner, closed = (np.arange(len(frame)) if odd else np.empty(0)), -1
-            for start, end in pairwise(odd):
-                if start > closed and end - start < CELL_LINES and self.is_row("\n".join(raw[start : end + 1])):
+            for start, next_odd in zip(odd, [*odd[1:], len(raw) + CELL_LINES], strict=False):
+                if start > closed and (end := self.end_of_row(raw, start, next_odd)):
                     owner[start : end + 1], closed = start, end
             if odd and odd[-1] > max(closed, len(frame) - CELL_LINES):
                 frame, held = frame[: odd[-1]], [frame[odd[-1] :]]
@@ -54,8 +54,15 @@ class Delimited(Parser):
             yield frame
         yield from held
 
-    def is_row(self, text: str) -> bool:
-        return len(self.cells(text, strict=True)) == len(self.names)
+    def end_of_row(self, raw: pl.Series, start: int, next_odd: int) -> int | None:
+        """The line that closes the quote left open at `start`. A stray quote has none, and costs only its line."""
+        ends = [(next_odd, True)] if next_odd - start < CELL_LINES else []
+        if "_raw" in self.names:  # Splunk's free text is read as a spreadsheet would: any next quote closes it
+            ends.append((start + 1, False))
+        width = len(self.names)
+        return next(
+            (end for end, strict in ends if len(self.cells("\n".join(raw[start : end + 1]), strict)) == width), None
+        )
 
     def cells(self, text: str, strict: bool = False) -> list[str]:
         try:
@@ -71,7 +78,9 @@ class Delimited(Parser):
         cell = rf'(?:[^"\r{separator}]*|"(?:[^"]|"")*")'
         irregular = (~raw.str.contains(f"^{cell}(?:{separator}{cell}){{{width - 1}}}$")).arg_true()
         if len(irregular):
-            rows = [self.cells(text, strict=text.count('"') % 2 == 1) for text in raw.gather(irregular)]
+            rows = [
+                self.cells(text, strict=text.count('"') % 2 == 1 and "\n" not in text) for text in raw.gather(irregular)
+            ]
             widths = pl.repeat(width, len(raw), eager=True).scatter(irregular, [len(row) for row in rows])
             raw = raw.clone().scatter(
                 irregular, [self.quoted(row if len(row) == width else [""] * width) for row in rows]

@@ -15,6 +15,8 @@ BATCH = 5_000
 
 @dataclass(frozen=True)
 class Evtx(JsonLines):
+    format = "evtx"
+
     def records(self, member: Member) -> Iterator[pl.DataFrame]:
         from evtx import PyEvtxParser
 

@@ -1,5 +1,6 @@
 """Text logs, through a regular expression. Polars' engine takes linear time, so no pattern can hang it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -17,7 +18,7 @@ from detectors.readers.parsers.text import lines
 @dataclass(frozen=True)
 class Pattern(Parser):
     format = "pattern"
-    pattern: str = ""
+    patterns: tuple[str, ...] = ()  # tried in turn. A plain one for the usual lines is several times as fast.
     ignored: str | None = None  # lines that are no records, such as the second half of one
     together: str | None = None  # lines that share this pattern's group are one record
 
@@ -28,22 +29,50 @@ class Pattern(Parser):
         return gathered(frames, self.together) if self.together else frames
 
     def fitted(self, sample: pl.DataFrame) -> Self:
-        if len(self.pattern) > limits.PATTERN_LENGTH:
-            raise InputError(f"The pattern is longer than {limits.PATTERN_LENGTH:,} characters, which is the limit.")
-        try:
-            groups = pl.Series([""]).str.extract_groups(self.pattern).struct.fields
-        except pl.exceptions.PolarsError as error:
-            cause = next((line for line in str(error).splitlines() if line.startswith("error: ")), str(error))
-            raise InputError(f"The pattern cannot be used: {cause.removeprefix('error: ').splitlines()[0]}.") from None
-        if not (names := tuple(name for name in groups if not name.isdigit())):
-            raise InputError(r"The pattern needs named groups, such as (?P<time>\S+) (?P<user>\S+) (?P<action>.*).")
-        return replace(self, names=names)
+        return replace(self, names=tuple(dict.fromkeys(name for each in self.patterns for name in groups_of(each))))
+
+    def matches(self, lines: pl.Series) -> int:
+        return int(lines.str.contains("|".join(f"(?:{without_names(each)})" for each in self.patterns)).sum())
 
     def split(self, records: pl.DataFrame, wanted: Sequence[str]) -> pl.DataFrame:
-        groups = records["raw"].str.extract_groups(self.pattern).struct.unnest()
-        unmatched = groups.select(pl.all_horizontal(pl.all().is_null())).to_series()
-        columns = [groups[name].alias(OWN + name) for name in self.names if name in wanted]
-        return records.with_columns(*columns, fault(unmatched, "The line does not match the log's format"))
+        left, found = records.select("raw").with_row_index("at"), []
+        for pattern in self.patterns:
+            groups = left["raw"].str.extract_groups(pattern).struct.unnest()
+            matched = groups.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+            columns = [group.alias(OWN + group.name) for group in groups if group.name in wanted]
+            found.append(left.select("at").with_columns(columns).filter(matched))
+            if (left := left.filter(~matched)).is_empty():
+                break
+        table = spread(found, len(records))
+        return records.with_columns(
+            *table.drop("at"), fault(table["at"].is_null(), "The line does not match the format")
+        )
+
+
+def spread(found: list[pl.DataFrame], length: int) -> pl.DataFrame:
+    """Put rows back in the places that their column `at` names, with nulls between."""
+    if len(found[0]) == length:
+        return found[0]
+    table = pl.concat(found, how="diagonal", rechunk=True)
+    places = pl.repeat(None, length, dtype=pl.UInt32, eager=True)
+    return table.select(pl.all().gather(places.scatter(table["at"], pl.int_range(len(table), eager=True))))
+
+
+def without_names(pattern: str) -> str:
+    return re.sub(r"\(\?P<\w+>", "(?:", pattern)
+
+
+def groups_of(pattern: str) -> list[str]:
+    if len(pattern) > limits.PATTERN_LENGTH:
+        raise InputError(f"The pattern is longer than {limits.PATTERN_LENGTH:,} characters, which is the limit.")
+    try:
+        groups = pl.Series([""]).str.extract_groups(pattern).struct.fields
+    except pl.exceptions.PolarsError as error:
+        cause = next((line for line in str(error).splitlines() if line.startswith("error: ")), str(error))
+        raise InputError(f"The pattern cannot be used: {cause.removeprefix('error: ').splitlines()[0]}.") from None
+    if not (names := [name for name in groups if not name.isdigit()]):
+        raise InputError(r"The pattern needs named groups, such as (?P<time>\S+) (?P<user>\S+) (?P<action>.*).")
+    return names
 
 
 def gathered(frames: Iterator[pl.DataFrame], together: str) -> Iterator[pl.DataFrame]:

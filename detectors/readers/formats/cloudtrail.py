@@ -1,0 +1,45 @@
+"""AWS CloudTrail: as delivered to S3, from LookupEvents, and the console's CSV."""
+
+import polars as pl
+
+from detectors.readers.columns import col, first, has, part, with_outcome, words
+from detectors.readers.formats.base import Format, by_id
+
+failed = first("errorCode").is_not_null() | (col("responseElements.ConsoleLogin") == "Failure").fill_null(False)
+signs_in = col("eventName") == "ConsoleLogin"
+# A person's session is named after them; a machine's is named anew each time, so its role is the actor.
+session = part("userIdentity.arn", r":assumed-role/[^/]+/(.*@.*)")
+role = first("userIdentity.sessionContext.sessionIssuer.userName", part("userIdentity.arn", r":assumed-role/([^/]+)"))
+name = first("userIdentity.userName", "userName").replace("HIDDEN_DUE_TO_SECURITY_REASONS", None)
+root = pl.when(col("userIdentity.type") == "Root").then(pl.lit("root"))
+
+FORMATS = [
+    Format(
+        "cloudtrail",
+        "AWS CloudTrail",
+        marks=(("eventTime", "eventSource", "eventName"),),
+        time="eventTime",
+        utc=True,
+        entity=first(
+            session, role, root, name, "userIdentity.invokedBy", "userIdentity.principalId", "sourceIPAddress"
+        ),
+        action=with_outcome(words("eventName"), failed),
+        failed=failed,
+        sensitive=~failed
+        & has(
+            "eventName",
+            r"^(StopLogging|DeleteTrail|UpdateTrail|PutEventSelectors|DeleteFlowLogs|DeleteDetector|CreateUser"
+            r"|CreateLoginProfile|CreateAccessKey|(Attach|Put)(User|Group)Policy|AddUserToGroup|DeactivateMFADevice)$",
+        ),
+        categories={
+            "address": "sourceIPAddress",
+            "account": pl.when(signs_in).then(first(session, root, name)),
+            "user agent": "userAgent",
+            "service": "eventSource",
+            "region": "awsRegion",
+            "resource": "requestParameters.bucketName",
+        },
+        identity=by_id("eventID", "eventTime", "eventName"),
+        has_ids=True,
+    )
+]

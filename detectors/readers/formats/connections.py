@@ -1,0 +1,112 @@
+"""Network connections: each is a record that belongs to the address that opened it."""
+
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from detectors.core.words import Kind
+from detectors.readers.columns import Source, col, first, has, named, number
+from detectors.readers.formats.base import Format
+from detectors.readers.parsers.pattern import Pattern
+
+PROTOCOLS = {"1": "icmp", "6": "tcp", "17": "udp", "47": "gre", "50": "esp", "58": "icmp6"}
+CONNECTIONS: dict[str, Any] = {"kind": Kind.RECORDS, "noun": "address"}
+
+
+def ends(host: Source, port: Source, protocol: Source) -> dict[str, Source]:
+    """The source port is left out: it is chosen at random."""
+    return {"host": host, "port": port, "protocol": first(named(protocol, PROTOCOLS), protocol).str.to_lowercase()}
+
+
+def or_zero(source: Source) -> pl.Expr:
+    """Zeek leaves out the duration and the sizes of a connection that has none."""
+    return first(source, pl.lit("0"))
+
+
+ZEEK = Format(
+    "zeek",
+    "Zeek conn log",
+    **CONNECTIONS,
+    marks=(("ts", "id.orig_h", "conn_state"), ("ts", "id.orig_h", "orig_bytes")),
+    time="ts",
+    entity="id.orig_h",
+    failed=has("conn_state", "^(S0|REJ|RSTOS0|SH)$") & (col("proto") == "tcp"),
+    categories=ends("id.resp_h", "id.resp_p", "proto") | {"service": "service", "status": "conn_state"},
+    numbers={
+        "duration": or_zero("duration"),
+        "bytes sent": or_zero("orig_bytes"),
+        "bytes received": or_zero("resp_bytes"),
+        "packets sent": "orig_pkts",
+        "packets received": "resp_pkts",
+    },
+)
+
+SURICATA = Format(
+    "suricata",
+    "Suricata EVE",
+    **CONNECTIONS,
+    marks=(
+        ("timestamp", "event_type", "flow_id"),
+        ("timestamp", "event_type", "src_ip", "dest_ip", "proto"),
+        ("timestamp", "event_type", "stats.uptime"),
+    ),
+    time="timestamp",
+    entity="src_ip",
+    failed=(col("proto") == "TCP") & (col("flow.state") == "new"),
+    context=~col("event_type").is_in(["flow", "netflow"]),
+    standby="source",
+    categories=ends("dest_ip", "dest_port", "proto") | {"service": "app_proto", "status": "flow.state"},
+    numbers={
+        "duration": first("flow.age", "netflow.age"),
+        "bytes sent": first("flow.bytes_toserver", "netflow.bytes"),
+        "bytes received": "flow.bytes_toclient",
+        "packets sent": first("flow.pkts_toserver", "netflow.pkts"),
+        "packets received": "flow.pkts_toclient",
+    },
+    spares={"source": "src_ip"},
+)
+
+VPC_FIELDS = "srcaddr dstaddr srcport dstport protocol packets bytes"
+VPC_FLOW = Format(
+    "vpcflow",
+    "AWS VPC flow log",
+    **CONNECTIONS,
+    marks=(("srcaddr", "dstaddr", "start"),),
+    # The default fields, for files without a header. An export from CloudWatch puts a time before them.
+    text=Pattern(
+        patterns=(
+            r"^(?:\S+Z )?[2-9] (?:\d{12}|unknown|-) \S+ "
+            + "".join(rf"(?P<{name}>[^ ]+) " for name in VPC_FIELDS.split())
+            + r"(?P<start>\d{9,}) (?P<end>\d{9,}) (?P<action>[^ ]+) [A-Z]+",
+        ),
+        ignored=r"^version account-id ",
+    ),
+    time="start",
+    entity="srcaddr",
+    failed=col("action") == "REJECT",
+    context=first("srcaddr").is_null(),  # NODATA and SKIPDATA
+    categories=ends("dstaddr", "dstport", "protocol") | {"status": "action"},
+    numbers={"duration": number("end") - number("start"), "bytes sent": "bytes", "packets sent": "packets"},
+)
+
+ARGUS = Format(
+    "argus",
+    "Argus flows",
+    **CONNECTIONS,
+    marks=(("StartTime", "SrcAddr", "DstAddr"), ("stime", "saddr", "daddr")),
+    time=first("StartTime", "stime"),
+    entity=first("SrcAddr", "saddr"),
+    failed=(col("Proto") == "tcp") & has("State", "^(REQ|RST|S_|S_RA)$"),
+    context=col("Proto") == "man",  # the sensor's reports on itself
+    categories=ends(first("DstAddr", "daddr"), "Dport", "Proto") | {"status": "State"},
+    numbers={
+        "duration": "Dur",
+        "bytes": first("TotBytes", "bytes"),
+        "bytes sent": first("SrcBytes", "sbytes"),
+        "packets": first("TotPkts", "pkts"),
+    },
+)
+
+# The capture's parser assembles packets into connections, and describes them in Zeek's words.
+FORMATS = [ZEEK, replace(ZEEK, name="pcap", title="Packet capture", marks=()), SURICATA, VPC_FLOW, ARGUS]

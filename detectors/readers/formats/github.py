@@ -1,0 +1,36 @@
+"""GitHub's audit log: the REST API, streaming, and the JSON and CSV exports."""
+
+from detectors.readers.columns import first, has, words
+from detectors.readers.formats.base import Format, by_id
+
+time = first("@timestamp", "created_at")
+
+FORMATS = [
+    Format(
+        "github",
+        "GitHub audit log",
+        marks=(
+            ("action", "_document_id"),
+            ("action", "actor", "created_at", "org"),
+            ("action", "actor", "@timestamp", "org"),
+        ),
+        time=time,
+        entity="actor",
+        action=words("action"),
+        failed=has("action", r"failed"),
+        standby="resource",
+        sensitive=has(
+            "action",
+            r"^(org\.(add_member|update_member|disable_two_factor_requirement|disable_saml)|business\.add_admin"
+            r"|audit_log_streaming\.(destroy|update)|repo\.(access|transfer)|protected_branch\.destroy)$",
+        ),
+        categories={
+            "address": "actor_ip",
+            "country": "actor_location.country_code",
+            "user agent": "user_agent",
+            "resource": first("repo", "repository", "org", "business"),
+        },
+        identity=by_id("_document_id", time, "action"),
+        has_ids=True,
+    )
+]

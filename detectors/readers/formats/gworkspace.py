@@ -1,0 +1,52 @@
+"""Google Workspace: the Reports API, GAM's CSV and the admin console's CSV."""
+
+import polars as pl
+
+from detectors.readers.columns import col, first, has, named, words
+from detectors.readers.formats.base import Format
+
+ACTIONS = {
+    **dict.fromkeys(("login success", "successful login"), "sign-in"),
+    **dict.fromkeys(("login failure", "failed login"), "failed sign-in"),
+    **dict.fromkeys(("create user", "user creation"), "account created"),
+    **dict.fromkeys(("grant admin privilege", "assign role", "role assign"), "privilege granted"),
+    "2sv disable": "second factor removed",
+    "logout": "sign-out",
+}
+
+
+def of_first_event(path: str) -> pl.Expr:
+    """`events` is a list, whose first is the one that was asked for; some shippers make it an object."""
+    return first(*(col("events").str.json_path_match(start + path) for start in ("$[0]", "$")))
+
+
+name = words(first(of_first_event(".name"), "name", "Event", "Event Name"))
+action = first(named(name, ACTIONS), name)
+user = first("actor.email", "Actor", "User", "actor.key", "actor.profileId")
+
+FORMATS = [
+    Format(
+        "gworkspace",
+        "Google Workspace audit log",
+        marks=(
+            ("id.time", "id.applicationName"),
+            ("Date", "Event", "Description", "Actor"),
+            ("Date", "Event", "Description", "User", "IP address"),
+            ("Date", "Event Description", "IP Address"),
+        ),
+        steps=({"deed": action},),
+        time=first("id.time", "Date"),
+        entity=first(user, "ipAddress"),
+        action=first("deed", "Event Description"),
+        failed=pl.when(has("deed", "sign-in$")).then(has("deed", "^failed")),
+        standby="application",
+        sensitive={"account created", "privilege granted", "second factor removed"},
+        categories={
+            "address": "ipAddress",
+            "account": pl.when(has("deed", "sign-in$")).then(user),
+            "country": "networkInfo.regionCode",
+            "application": "id.applicationName",
+            "resource": first(of_first_event(".parameters[?(@.name == 'doc_title')].value"), "doc_title", "Title"),
+        },
+    )
+]
