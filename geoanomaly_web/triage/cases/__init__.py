@@ -1,0 +1,5 @@
+"""From a model's scored items to the rows of the queue: pool → groups → matching → storing."""
+
+from geoanomaly_web.triage.cases.syncing import holding_queue, sync_cases
+
+__all__ = ["holding_queue", "sync_cases"]
