@@ -78,9 +78,7 @@ class Cluster(Detector):
 
     def learn(self, distinct: Distinct) -> tuple[Floats, np.ndarray]:
         """Find the clusters. Returns each distinct point's distance to its centre, and its cluster."""
-        points, weights = distinct.points, distinct.weights
-        if not weights.all():
-            points, weights = points[weights > 0], weights[weights > 0]
+        _, points, weights = distinct.sample(len(distinct.weights))  # all that weigh anything
         width = self.settings["width"] or distinct.spread(NEAR_PAIRS)
         centres = points[founders(points, np.arange(len(weights)), width * ROUNDING)]
         counts = index_of(points, weights).count_within(centres, width * ROUNDING)

@@ -21,7 +21,6 @@ class Distinct:
 
     @classmethod
     def among(cls, points: Points, weights: Floats | None = None) -> Self:
-        """Rows of no weight must have been left out."""
         count = points.shape[0]
         if isinstance(points, np.ndarray):
             cells = np.require(points, np.float32 if points.itemsize <= 4 and points.dtype.kind == "f" else float, "CW")
@@ -55,10 +54,20 @@ class Distinct:
         sample[light] = share * np.diff(np.rint(weights[light].cumsum() / share), prepend=0)
         return sample
 
+    def sample(self, most: int) -> tuple[np.ndarray, Points, Floats]:
+        """Which points are in the fair sample, those points, and their weights there."""
+        weights = self.thinned(most)
+        chosen = weights > 0
+        return chosen, self.points if chosen.all() else self.points[chosen], weights[chosen]
+
+    def notes_on_sample(self, most: int) -> list[str]:
+        count = np.count_nonzero(self.weights)
+        note = f"The detector was fitted on a weighted sample of {most:,} of the {count:,} distinct items."
+        return [note] if count > most else []
+
     def spread(self, share: float) -> float:
         """The distance within which this share of the pairs of unequal points lie; 1 if there is no such pair."""
-        sample = self.thinned(512)
-        points, weights = self.points[sample > 0], sample[sample > 0]
+        _, points, weights = self.sample(512)
         squared = Pairwise(points).squared(points)
         apart = squared > 1e-200
         if not apart.any():

@@ -31,10 +31,12 @@ class Knn(Detector):
 
     def fit_raw(self, points: Points) -> Floats:
         distinct = Distinct.among(points)
-        sample = self.learn(distinct)
+        chosen = self.learn(distinct)
         # A point's twins are its nearest neighbours. It meets itself too, with the weight it has in the sample.
-        wanted = np.maximum(sample + np.maximum(self.fitted["k"] - (distinct.weights - 1), 0), 1)
-        return self.index.distance_sums(None if sample.all() else distinct.points, wanted)[distinct.of_row]
+        wanted = np.maximum(self.fitted["k"] - (distinct.weights - 1), 0)
+        wanted[chosen] += self.fitted["weights"]
+        queries = None if chosen.all() else distinct.points
+        return self.index.distance_sums(queries, np.maximum(wanted, 1))[distinct.of_row]
 
     def raw(self, points: Points) -> Floats:
         distinct = Distinct.among(points)
@@ -56,22 +58,20 @@ class Knn(Detector):
 
         return explanation(parts, points)
 
-    def learn(self, distinct: Distinct) -> Floats:
-        """Keep the points or a sample of them. Returns the weight that each has there."""
+    def learn(self, distinct: Distinct) -> np.ndarray:
+        """Keep the distinct points or a sample of them. Returns which were kept."""
         total, count = distinct.weights.sum(), len(distinct.weights)
         asked = self.settings["k"]
         k = max(min(asked or max(round(SHARE * total), FEWEST), int(total) - 1), 1)
         enough = min(max(PAIRS // count, SMALLEST_SAMPLE), LARGEST_SAMPLE)
         most = MOST_NEIGHBOURS // min(k, count) if asked else enough
-        sample, notes = distinct.thinned(most), []
-        if count > most:
-            notes.append(f"Neighbours are found in a weighted sample of {most:,} of the {count:,} distinct items.")
+        chosen, points, weights = distinct.sample(most)
+        notes = distinct.notes_on_sample(most)
         if asked and asked > k:
             notes.append(f"k is {k:,}, not {asked:,}: there are no more other items.")
-        kept = distinct.points if sample.all() else distinct.points[sample > 0]
-        self.fitted = {"k": k, "points": packed(kept), "weights": sample[sample > 0], "notes": notes}
+        self.fitted = {"k": k, "points": packed(points), "weights": weights, "notes": notes}
         vars(self).pop("index", None)
-        return sample
+        return chosen
 
     @cached_property
     def index(self) -> Index:

@@ -7,13 +7,13 @@ from detectors.algorithms.base import Detector
 from detectors.algorithms.distinct import Distinct
 from detectors.algorithms.neighbours.pairwise import Pairwise
 from detectors.algorithms.rbf import Rbf, likeness
-from detectors.algorithms.svm_solver import solve
+from detectors.algorithms.svm_solver import Solution, solve
 from detectors.core.parameters import Parameter
 from detectors.core.points import Floats, Points
 
 NU = 0.2
 SAMPLE = 10_000
-# With settings that were asked for, the fit is exact until support vectors times points pass this.
+# With settings that were asked for, the fit is exact until support vectors times points would pass this.
 MOST_PAIRS = 4_000_000_000
 
 
@@ -25,6 +25,7 @@ class Svm(Detector):
         Parameter("nu", float, f"The largest share of items outside the boundary. By default {NU}.", at_most=1),
         Parameter("gamma", float, "How tightly the boundary follows the items. By default from their spread."),
     )
+    own_terms: Floats  # what each point of the last `fit_raw` adds to the kernel sum at its own place
 
     def fit(self, points: Points, weights: Floats | None = None) -> Self:
         self.learn(Distinct.among(points, weights))
@@ -32,22 +33,24 @@ class Svm(Detector):
 
     def fit_raw(self, points: Points) -> Floats:
         distinct = Distinct.among(points)
-        alphas = self.learn(distinct)
-        # A sampled point stands for many, but only its true weight should vouch for itself.
-        own = np.minimum(alphas, distinct.weights)
-        self.left_out = (own / distinct.weights)[distinct.of_row]
-        return (self.decide(distinct.points) + alphas - own)[distinct.of_row]
+        chosen, (alphas, sums, boundary) = self.learn(distinct)
+        raw = np.empty(len(chosen)) if chosen.all() else self.decide(distinct.points)
+        # A sampled point stands for many, but only its true weight may vouch for itself.
+        own = np.zeros(len(chosen))
+        own[chosen] = np.minimum(alphas, distinct.weights[chosen])
+        raw[chosen] = boundary - sums + alphas - own[chosen]
+        self.own_terms = (own / distinct.weights)[distinct.of_row]
+        return raw[distinct.of_row]
 
     def raw(self, points: Points) -> Floats:
         distinct = Distinct.among(points)
         return self.decide(distinct.points)[distinct.of_row]
 
     def held_out_raw(self, points: Points, raw: Floats) -> Floats:
-        """Without a point, the kernel sum at its place would lack its own term."""
-        return raw + self.left_out
+        return raw + self.own_terms
 
     def explain(self, points: Points) -> Points:
-        """The squared gaps to the support vectors, each counted as much as it vouches for the point."""
+        """The squared gaps to a mean of the support vectors, each counted as much as it vouches for the point."""
         vectors, alphas = Pairwise(unpacked(self.fitted["vectors"])), self.fitted["alphas"]
 
         def parts(batch: Floats) -> Floats:
@@ -59,30 +62,24 @@ class Svm(Detector):
 
         return explanation(parts, points)
 
-    def learn(self, distinct: Distinct) -> Floats:
-        """Find the boundary. Returns each distinct point's α."""
+    def learn(self, distinct: Distinct) -> tuple[np.ndarray, Solution]:
+        """Find the boundary. Returns which of the distinct points it was fitted on, and the solution for those."""
         nu, count = self.settings["nu"] or NU, len(distinct.weights)
         gamma = self.settings["gamma"] or 1 / distinct.spread(0.5) ** 2
-        asked = any(self.settings.values())
-        most = min(int((MOST_PAIRS / nu) ** 0.5), max(int(2 * MOST_PAIRS / nu / count), SAMPLE)) if asked else SAMPLE
-        sample, alphas = distinct.thinned(most), np.zeros(count)
-        alphas[sample > 0], boundary = solve(distinct.points[sample > 0], sample[sample > 0], nu, gamma)
-        vectors = distinct.points[alphas > 0]
+        most = max(int(MOST_PAIRS / nu / count), SAMPLE) if any(self.settings.values()) else SAMPLE
+        chosen, points, weights = distinct.sample(most)
+        solution = solve(points, weights, nu, gamma)
+        supports = solution.alphas > 0
         self.fitted = {
             "nu": nu,
             "gamma": gamma,
-            "boundary": boundary,
-            "vectors": packed(vectors),
-            "alphas": alphas[alphas > 0],
+            "boundary": solution.boundary,
+            "vectors": packed(points[supports]),
+            "alphas": solution.alphas[supports],
+            "notes": distinct.notes_on_sample(most),
         }
-        if count > most:
-            self.fitted["notes"] = [
-                f"The boundary was fitted on a weighted sample of {most:,} of the {count:,} distinct items."
-            ]
-        return alphas
+        return chosen, solution
 
     def decide(self, points: Points) -> Floats:
         vectors = unpacked(self.fitted["vectors"])
-        return self.fitted["boundary"] - Rbf(points, self.fitted["gamma"], around=vectors).sums(
-            vectors, self.fitted["alphas"]
-        )
+        return self.fitted["boundary"] - Rbf(points, self.fitted["gamma"], vectors).sums(vectors, self.fitted["alphas"])

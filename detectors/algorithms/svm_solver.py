@@ -4,6 +4,8 @@ Each round takes the few hundred points that most break the optimum's conditions
 cache, and then brings every point's kernel sum up to date with one matrix product.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from detectors.algorithms.rbf import Rbf
@@ -12,18 +14,23 @@ from detectors.core.points import Floats, Points
 
 WORKING_SET = 512
 TOLERANCE = 1e-3  # LIBSVM's, on the same scale
-MOST_ROUNDS = 500
 
 
-def solve(points: Points, weights: Floats, nu: float, gamma: float) -> tuple[Floats, float]:
-    """Each point's α, and the kernel sum on the boundary."""
-    alphas, rbf = first_guess(points, weights, nu, gamma), Rbf(points, gamma)
+class Solution(NamedTuple):
+    alphas: Floats
+    sums: Floats  # Kα
+    boundary: float  # the sum at a point on the boundary
+
+
+def solve(points: Points, weights: Floats, nu: float, gamma: float, tolerance: float = TOLERANCE) -> Solution:
+    rbf = Rbf(points, gamma)
+    alphas = first_guess(rbf, weights, nu)
     sums = rbf.from_some(np.flatnonzero(alphas), alphas[alphas > 0])
     working = np.empty(0, int)
-    for _ in range(MOST_ROUNDS):
+    for _ in range(100 + len(weights) // 8):  # only rounding could keep it going that long
         rising, falling = np.where(alphas < weights, sums, np.inf), np.where(alphas > 0, sums, -np.inf)
         gap = falling.max() - rising.min()
-        if gap < max(TOLERANCE, 1e-6 * falling.max()):
+        if gap < max(tolerance, 1e-6 * falling.max()):
             break
         free = np.flatnonzero((alphas > 0) & (alphas < weights))
         kept = np.intersect1d(working, free)[: WORKING_SET // 2]
@@ -31,19 +38,20 @@ def solve(points: Points, weights: Floats, nu: float, gamma: float) -> tuple[Flo
         half = (WORKING_SET - len(kept)) // 2
         working = np.unique(np.concatenate([kept, lowest(rising, half), lowest(-falling, half)]))
         better = alphas[working]
-        optimise(rbf.among(working), sums[working], better, weights[working], max(TOLERANCE / 2, gap / 100))
+        optimise(rbf.among(working), sums[working], better, weights[working], max(tolerance / 2, gap / 100))
         change = better - alphas[working]
         alphas[working] = better
         sums += rbf.from_some(working[change != 0], change[change != 0])
-    return alphas, boundary(sums, alphas, weights)
+    return Solution(alphas, sums, boundary(sums, alphas, weights))
 
 
-def first_guess(points: Points, weights: Floats, nu: float, gamma: float) -> Floats:
+def first_guess(rbf: Rbf, weights: Floats, nu: float) -> Floats:
+    """Full weight to the points that a rough fit on some of them puts farthest out."""
     order = np.random.default_rng(0).permutation(len(weights))
     if len(weights) > 2 * WORKING_SET:
-        some = order[: len(order) // 4]
-        alphas, _ = solve(points[some], weights[some], nu, gamma)
-        order = np.argsort(Rbf(points, gamma).from_some(some[alphas > 0], alphas[alphas > 0]))
+        some = order[: len(order) // 6]
+        alphas = solve(rbf.points[some], weights[some], nu, rbf.gamma, 50 * TOLERANCE).alphas
+        order = np.argsort(rbf.from_some(some[alphas > 0], alphas[alphas > 0]))
     alphas = np.empty_like(weights)
     alphas[order] = np.clip(nu * weights.sum() - (weights[order].cumsum() - weights[order]), 0, weights[order])
     return alphas
