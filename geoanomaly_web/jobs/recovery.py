@@ -6,12 +6,12 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from geoanomaly_web.jobs.kinds import QUICK, announce
+from geoanomaly_web.jobs.kinds import QUICK, WORK, announce
 from geoanomaly_web.jobs.models import Job
 from geoanomaly_web.jobs.running import fail, wake_lane
 
 MOST_ATTEMPTS = 3
-KEEP_QUICK_JOBS = timedelta(days=1)
+DONE_JOBS_KEPT = {QUICK: timedelta(hours=1), WORK: timedelta(days=30)}
 LOST_WORKER = f"Its worker died in each of {MOST_ATTEMPTS} attempts, which usually means that memory ran out."
 
 
@@ -21,7 +21,8 @@ def sweep() -> None:
     requeue_interrupted(quiet)
     for job in quiet.filter(state=Job.State.QUEUED).order_by("pk"):
         _queue_again(job, quiet.filter(pk=job.pk, state=Job.State.QUEUED))
-    Job.objects.filter(state=Job.State.DONE, queue=QUICK, finished__lt=now - KEEP_QUICK_JOBS).delete()
+    for queue, kept in DONE_JOBS_KEPT.items():
+        Job.objects.filter(state=Job.State.DONE, queue=queue, finished__lt=now - kept).delete()
 
 
 def requeue_interrupted(jobs: QuerySet[Job]) -> None:

@@ -50,15 +50,17 @@ class Redis:
         self.port = free_port()
         self.url = f"redis://127.0.0.1:{self.port}/0"
 
-    def __enter__(self):
+    def start(self):
         command = ["redis-server", "--port", str(self.port), "--bind", "127.0.0.1", "--save", ""]
         self.process = subprocess.Popen(command, cwd=tempfile.gettempdir(), stdout=subprocess.DEVNULL)
         wait_for(self.answers)
         return self
 
-    def __exit__(self, *failure):
+    def stop(self, *failure):
         self.process.kill()
         self.process.wait()
+
+    __enter__, __exit__ = start, stop
 
     def answers(self):
         try:
