@@ -55,7 +55,12 @@ class Source(Owned):
 
     @property
     def accepted_events(self) -> int:
-        return self.store.count()
+        return self.uploads.aggregate(total=models.Sum("accepted", default=0))["total"]
+
+    @property
+    def readable_uploads(self) -> "models.QuerySet[Upload]":
+        """Those that can be read again: retention and erasure remove originals."""
+        return self.uploads.exclude(original="").exclude(state=Upload.State.WITHDRAWING)
 
     @property
     def active_model(self) -> "TrainedModel | None":
@@ -93,7 +98,7 @@ class Upload(Owned):
     original = models.CharField(max_length=400, blank=True)  # inside the source's folder; blank once it is removed
     state = models.CharField(max_length=12, choices=State, default=State.WAITING)
     receipt = models.JSONField(null=True)
-    columns = models.JSONField(default=list)
+    accepted = models.PositiveBigIntegerField(default=0)
     error = models.TextField(blank=True)
     warning = models.TextField(blank=True)
     first = models.DateTimeField(null=True)
@@ -106,6 +111,10 @@ class Upload(Owned):
     @property
     def path(self) -> Path:
         return self.source.folder / self.original
+
+    @property
+    def asks_day_order(self) -> bool:
+        return "whether the day or the month comes first" in self.error
 
 
 class WatchedFile(models.Model):

@@ -5,36 +5,35 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from detectors.core.errors import InputError
 from geoanomaly_web.accounts.models import Workspace
 
 # Past this, files with like names are taken to be alike, and are read as one upload.
 MANY_FILES = 20
+SHARED_COLUMNS = 0.7
 ROTATION = re.compile(r"([-._ ]*\d[-\d._T]*)?(\.(gz|bz2|xz|zst|zip|tar|tgz))*$")
 
 
 @dataclass(frozen=True)
 class Look:
-    """What the head of a file shows of it. Files that nothing can read all look the same."""
+    """What the head of a file shows of it. It has no format if it cannot be read without help."""
 
-    layout: tuple[str | None, ...] = ()
-    columns: frozenset[str] = frozenset()
+    format: str | None
+    is_plain: bool  # a table or JSON of the user's own, and no vendor's format
+    columns: frozenset[str]
 
     @classmethod
     def of(cls, path: Path) -> Self:
         from detectors.readers import preview
 
-        try:
-            seen = preview(path)
-        except InputError:
-            return cls()
-        mapping = seen.mapping
-        return cls((mapping.format, mapping.kind, mapping.time, mapping.entity), frozenset(seen.columns))
+        seen = preview(path)
+        is_plain = bool(seen.mapping.columns or seen.problem)
+        return cls(seen.mapping.format, is_plain, frozenset(name.lower() for name in seen.columns))
 
     def is_like(self, other: Self) -> bool:
-        """Optional fields come and go between two exports of one log, so most of the columns are enough."""
-        shared = len(self.columns & other.columns)
-        return self.layout == other.layout and 2 * shared >= min(len(self.columns), len(other.columns))
+        if not (self.is_plain and other.is_plain):
+            return self.format == other.format
+        # Optional fields come and go between two exports of one log.
+        return len(self.columns & other.columns) >= SHARED_COLUMNS * len(self.columns | other.columns)
 
 
 def sort_into_sources(paths: list[Path]) -> list[list[Path]]:

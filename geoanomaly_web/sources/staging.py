@@ -2,8 +2,9 @@
 
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from django.conf import settings
@@ -16,6 +17,7 @@ DISK_FULL = "The disk that holds the data folder is full, so nothing was kept. F
 # Left free for the database, so that an upload cannot stop verdicts from being saved.
 RESERVE = 64 * 2**20
 LONGEST_NAME = 180
+ABANDONED_SECONDS = 86_400
 
 
 def incoming() -> Path:
@@ -27,6 +29,14 @@ def staging() -> Iterator[Path]:
     incoming().mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=incoming()) as folder:
         yield Path(folder)
+
+
+def clear_leftovers() -> None:
+    """Those of a server that was killed in the middle of an upload."""
+    for left in incoming().glob("*"):
+        with suppress(FileNotFoundError):  # it has just been finished with
+            if left.stat().st_mtime < time.time() - ABANDONED_SECONDS:
+                shutil.rmtree(left) if left.is_dir() else left.unlink()
 
 
 def require_room(size: int) -> None:

@@ -94,6 +94,6 @@ def withdraw(upload: Upload, user: User | None) -> Job:
 
 def remove_original(upload: Upload) -> None:
     if upload.original:
-        folder, upload.original = upload.path.parent, ""
+        shutil.rmtree(upload.path.parent, ignore_errors=True)
+        upload.original = ""
         upload.save(update_fields=["original"])
-        shutil.rmtree(folder, ignore_errors=True)

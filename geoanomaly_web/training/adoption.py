@@ -7,23 +7,27 @@ from detectors.core.errors import InputError
 from geoanomaly_web.accounts import audit
 from geoanomaly_web.accounts.models import User
 from geoanomaly_web.jobs.models import Job
+from geoanomaly_web.jobs.recovery import cancel
 from geoanomaly_web.sources.models import Source
 from geoanomaly_web.training.models import TrainedModel
 
 Status = TrainedModel.Status
 
 
+@transaction.atomic
 def adopt(trained: TrainedModel, user: User | None) -> Job:
-    """The job first scores any events that the model has not seen, and ends by making the cases match."""
+    """A model that has scored every event is active at once; the job then makes the cases match.
+
+    Any other is adopted by the job, once it has caught up, unless it then turns out to miss a confirmed incident.
+    """
     from geoanomaly_web.training.tasks import adopt_model
 
-    with transaction.atomic():
-        trained.refresh_from_db()
-        if not trained.stale_since or trained.status == Status.DISCARDED:
-            activate(trained, user)
-        return adopt_model.enqueue(
-            trained.source, f"Adopting {trained}", user, model=trained.pk, asked=str(timezone.now())
-        )
+    trained.refresh_from_db()
+    if at_once := not trained.stale_since or trained.status == Status.DISCARDED:
+        activate(trained, user)
+    for earlier in trained.source.jobs.filter(kind=adopt_model.name, state__in=Job.UNFINISHED):
+        cancel(earlier)  # the last choice stands
+    return adopt_model.enqueue(trained.source, f"Adopting {trained}", user, model=trained.pk, at_once=at_once)
 
 
 @transaction.atomic

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from detectors.core.archive import Tree, save_tree
 from detectors.core.words import Kind
+from geoanomaly_web.sources.models import Source
 from geoanomaly_web.training.manifest import BEGINNING, fresh_name
 from geoanomaly_web.training.models import TrainedModel
 
@@ -23,7 +24,7 @@ class Replay:
         self.saved: dict[str, str] = {}
         first, last = self.store.span()
         self.cuts: list[datetime] = []
-        if first and last and trained.source.kind != Kind.TRACES:  # a trace may run past any midnight
+        if first and last and can_be_cut(trained.source):
             # One line dated far ahead must not draw the checkpoints away from where the feed really is.
             latest = midnight(min(last, timezone.now()))
             likely = {latest - DAY, latest, midnight(trained.stale_since or latest)}
@@ -40,6 +41,11 @@ class Replay:
             name = fresh_name(".state")
             save_tree(self.folder / name, state)
             self.saved |= dict.fromkeys(set(reached) - self.saved.keys(), name)
+
+
+def can_be_cut(source: Source) -> bool:
+    """A trace may run past any midnight, and a record without a time is on neither side of one."""
+    return source.kind != Kind.TRACES and not any(part.timeless for part in source.store.snapshot().parts)
 
 
 def midnight(moment: datetime) -> datetime:

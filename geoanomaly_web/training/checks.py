@@ -14,10 +14,7 @@ CASE_FACTOR, CASE_SLACK = 3, 10
 
 def objections_to(candidate: TrainedModel, active: TrainedModel) -> list[str]:
     """Both have scored the same events, so their cases can be compared one for one."""
-    objections = []
-    if lost := lost_incidents(candidate.source, candidate, candidate.threshold):
-        named = "; ".join(map(str, lost[:MOST_NAMED])) + ("; and more" if len(lost) > MOST_NAMED else "")
-        objections.append(f"It would miss {len(lost)} confirmed incident{'s' * (len(lost) > 1)}: {named}.")
+    objections = [loss] if (loss := losses_of(candidate)) else []
     if active.calibrated and not candidate.calibrated:
         objections.append("It has too few items to be calibrated.")
     # Only a flood is refused. Fewer cases is what learning a new normal looks like, and the incidents guard that side.
@@ -25,6 +22,14 @@ def objections_to(candidate: TrainedModel, active: TrainedModel) -> list[str]:
     if active.calibrated and then > CASE_FACTOR * now + CASE_SLACK + _by_chance(candidate):
         objections.append(f"It would open {then:,} cases where {active} opens {now:,}.")
     return objections
+
+
+def losses_of(trained: TrainedModel) -> str | None:
+    """A sentence that names the confirmed incidents which are caught now, and which this model would miss."""
+    if not (lost := lost_incidents(trained.source, trained, trained.threshold)):
+        return None
+    named = "; ".join(map(str, lost[:MOST_NAMED])) + ("; and more" if len(lost) > MOST_NAMED else "")
+    return f"It would miss {len(lost)} confirmed incident{'s' * (len(lost) > 1)}: {named}."
 
 
 def _cases(trained: TrainedModel) -> int:

@@ -15,7 +15,7 @@ from detectors.core.recipe import Recipe
 from detectors.core.words import Kind
 from geoanomaly_web.jobs.running import Run
 from geoanomaly_web.sources.models import Source
-from geoanomaly_web.training.checkpoints import Replay, midnight
+from geoanomaly_web.training.checkpoints import Replay, can_be_cut, midnight
 from geoanomaly_web.training.health import profile_of
 from geoanomaly_web.training.manifest import BEGINNING, MODEL_FILE, Manifest, fresh_name
 from geoanomaly_web.training.models import Schedule, TrainedModel
@@ -63,7 +63,7 @@ def fit_model(run: Run, recipe: Recipe, occasion: str, progress: Progress) -> Tr
 def _fit(trained: TrainedModel, recipe: Recipe, labels: pl.DataFrame, progress: Progress) -> None:
     (first, last), days = trained.source.store.span(), _span_days(trained.source)
     since = BEGINNING
-    if days and first and last and recipe.kind != Kind.TRACES and first < midnight(last) - timedelta(days):
+    if days and first and last and can_be_cut(trained.source) and first < midnight(last) - timedelta(days):
         # Older events teach nothing, but are still scored: their cases and confirmed incidents stay in view.
         since, trained.stale_since = midnight(last) - timedelta(days), BEGINNING
     replay = Replay(trained, since)
@@ -72,7 +72,7 @@ def _fit(trained: TrainedModel, recipe: Recipe, labels: pl.DataFrame, progress: 
     model, items = scored.model, scored.items
     model.save(trained.folder / MODEL_FILE)
     parts = {BEGINNING.isoformat(): write_items(trained, items)}
-    trained.files = Manifest(parts, replay.saved, write_items(trained, pipeline.shortlist(items))).to_json()
+    trained.files = Manifest(parts, replay.saved, write_items(trained, pipeline.shortlist(items, labels))).to_json()
     trained.recipe, trained.facts, trained.notes = model.recipe.to_json(), model.facts.to_json(), model.notes
     trained.calibrated, trained.default_threshold = model.calibrated, model.default_threshold
     trained.profile = profile_of(items)

@@ -1,12 +1,13 @@
 """Decide, when events or verdicts have changed, between scoring with the active model and fitting a new one."""
 
+from detectors.core.errors import InputError
 from detectors.core.progress import Progress, portion
 from geoanomaly_web.accounts import audit
 from geoanomaly_web.jobs.running import Run
 from geoanomaly_web.sources.models import Source
 from geoanomaly_web.sources.signals import source_alert
 from geoanomaly_web.training.adoption import activate
-from geoanomaly_web.training.checks import objections_to
+from geoanomaly_web.training.checks import losses_of, objections_to
 from geoanomaly_web.training.fitting import current_recipe, fit_model, inputs_of
 from geoanomaly_web.training.models import TrainedModel
 from geoanomaly_web.training.pruning import discard_models, prune_models
@@ -23,7 +24,9 @@ def bring_up_to_date(run: Run, progress: Progress) -> None:
     """After any change to the source's events: end with an active model that has scored them all, and its cases."""
     source, work = run.source, portion(progress, 0, 0.9)
     active = source.active_model
-    if not active or source.needs_fit:
+    if not any(part.events for part in source.store.snapshot().parts):
+        discard_models(source)
+    elif not active or source.needs_fit:
         _start_afresh(run, work)
     elif (
         source.accepted_events
@@ -32,7 +35,7 @@ def bring_up_to_date(run: Run, progress: Progress) -> None:
         _challenge(run, active, "the log outgrew the model", work)
     else:
         catch_up(run, active, work)
-    update_cases(run, progress)
+    _update_cases(run, progress)
 
 
 def retrain(run: Run, forced: bool) -> str:
@@ -46,11 +49,21 @@ def retrain(run: Run, forced: bool) -> str:
     if not forced and (same := tried.last()):
         return f"Skipped: nothing has changed since {same}."
     outcome = _challenge(run, active, "retrained" if forced else "on schedule", portion(run.progress, 0, 0.9))
-    update_cases(run, run.progress)
+    _update_cases(run, run.progress)
     return outcome
 
 
-def update_cases(run: Run, progress: Progress) -> None:
+def catch_up_and_adopt(run: Run, trained: TrainedModel) -> None:
+    """Nobody has seen what this model makes of the latest events, so it must not lose an incident among them."""
+    if trained.status != Status.DISCARDED:
+        catch_up(run, trained, portion(run.progress, 0, 0.9))
+        if loss := losses_of(trained):
+            raise InputError(f"Model {trained.number} was not adopted. {loss} To adopt it anyway, choose Compare.")
+    with run.committing():
+        activate(trained, run.job.user)
+
+
+def _update_cases(run: Run, progress: Progress) -> None:
     progress("Opening cases", 0.9)
     sync_cases(Source.objects.get(pk=run.source.pk))  # the threshold may have moved meanwhile
 
@@ -58,9 +71,6 @@ def update_cases(run: Run, progress: Progress) -> None:
 def _start_afresh(run: Run, progress: Progress) -> None:
     """Earlier models are no rivals: there are none, or they learnt from events that are gone."""
     source = run.source
-    if not source.accepted_events:
-        discard_models(source)
-        return
     occasion = "the events changed" if source.trained_models.exists() else "first upload"
     trained = fit_model(run, current_recipe(source), occasion, progress)
     with run.committing():

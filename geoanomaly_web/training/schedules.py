@@ -22,9 +22,7 @@ CRON_FIELDS = ("minute", "hour", "day_of_month", "month_of_year", "day_of_week")
 @transaction.atomic
 def set_schedule(source: Source, cron: str, span_days: int | None, user: User | None) -> Schedule:
     """A blank cron line is never; no span is all that the source holds."""
-    cron = " ".join(cron.split())
-    if cron:
-        check_cron(cron)
+    cron = cron and checked_cron(cron)
     schedule, _ = Schedule.objects.update_or_create(source=source, defaults={"cron": cron, "span_days": span_days})
     register(schedule)
     span = f"the last {span_days} days" if span_days else "all events"
@@ -39,7 +37,8 @@ def start_nightly(source: Source) -> None:
         set_schedule(source, NIGHTLY, None, None)
 
 
-def check_cron(cron: str) -> None:
+def checked_cron(cron: str) -> str:
+    cron = " ".join(cron.split())
     try:
         # Asking for the next run also finds dates that never come, such as 31 February.
         crontab.from_string(cron).remaining_estimate(timezone.now())
@@ -48,6 +47,7 @@ def check_cron(cron: str) -> None:
             f"{cron!r} is not a cron line that ever runs. It takes five fields: "
             "minute, hour, day of the month, month and day of the week, such as 30 3 * * 1-5."
         ) from None
+    return cron
 
 
 def register(schedule: Schedule) -> None:
@@ -74,4 +74,5 @@ def next_run(schedule: Schedule) -> datetime | None:
     if not schedule.task:
         return None
     times = schedule.task.crontab.schedule
-    return times.now() + times.remaining_estimate(times.now())
+    now, wait, _ = times.remaining_delta(times.now())
+    return now + wait

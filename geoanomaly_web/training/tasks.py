@@ -7,8 +7,7 @@ from django.utils import timezone
 from geoanomaly_web.celery import app
 from geoanomaly_web.jobs.kinds import job
 from geoanomaly_web.jobs.running import Run
-from geoanomaly_web.training.adoption import activate
-from geoanomaly_web.training.models import Schedule, TrainedModel
+from geoanomaly_web.training.models import Schedule
 
 
 @job("fit candidate")
@@ -20,17 +19,12 @@ def fit_candidate(run: Run, recipe: dict[str, Any]) -> dict[str, int]:
 
 
 @job("adopt model")
-def adopt_model(run: Run, model: int, asked: str) -> None:
-    """`asked` keeps two requests for one model apart, so that the last request is always the last to run."""
-    from geoanomaly_web.training.retraining import update_cases
-    from geoanomaly_web.training.scoring import catch_up
+def adopt_model(run: Run, model: int, at_once: bool) -> None:
+    from geoanomaly_web.training.retraining import bring_up_to_date, catch_up_and_adopt
 
-    trained = run.source.trained_models.get(pk=model)
-    if trained.status != TrainedModel.Status.DISCARDED:
-        catch_up(run, trained, run.progress)
-    with run.committing():
-        activate(trained, run.job.user)
-    update_cases(run, run.progress)
+    if not at_once:
+        catch_up_and_adopt(run, run.source.trained_models.get(pk=model))
+    bring_up_to_date(run, run.progress)
 
 
 @job("retrain")

@@ -1,0 +1,36 @@
+from datetime import timedelta
+
+from django import template
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from geoanomaly_web.accounts.models import Workspace
+from geoanomaly_web.jobs.kinds import WORK
+from geoanomaly_web.jobs.models import Job
+from geoanomaly_web.sources.models import Source
+
+register = template.Library()
+MOST_SHOWN = 6
+
+
+@register.simple_tag
+def jobs_of_note(workspace: Workspace, source: Source | None = None) -> QuerySet[Job]:
+    """Long jobs that are under way, and today's failures that no later job has made good."""
+    jobs = Job.objects.filter(workspace=workspace, **{"source": source} if source else {"source__isnull": False})
+    later = Job.objects.filter(source=OuterRef("source"), pk__gt=OuterRef("pk"), state=Job.State.DONE)
+    later = later.filter(Q(kind=OuterRef("kind")) | Q(kind__in=["read again", "withdraw upload"]))
+    failed = Q(state=Job.State.FAILED, finished__gt=timezone.now() - timedelta(days=1)) & ~Exists(later)
+    long = Q(state__in=Job.UNFINISHED, queue=WORK) & ~Q(kind="keep evidence")
+    return jobs.filter(long | failed).order_by("pk")[:MOST_SHOWN]
+
+
+@register.filter
+def format_title(name: str | None) -> str:
+    from detectors.readers import FORMATS
+
+    return FORMATS[name].title if name in FORMATS else "–"
+
+
+@register.filter
+def plural(noun: str) -> str:
+    return noun[:-1] + "ies" if noun.endswith("y") else noun + ("es" if noun.endswith("s") else "s")
