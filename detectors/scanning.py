@@ -15,10 +15,11 @@ from detectors.core.errors import InputError
 from detectors.core.labels import NO_LABELS, verdicts_of
 from detectors.core.progress import Progress, portion, silent
 from detectors.core.recipe import Recipe
+from detectors.core.sheets import write_table
 from detectors.core.words import Kind
 from detectors.model import Model
 from detectors.readers import Mapping, Reading, Receipt, read
-from detectors.tuning.label_files import read_labels, spelt_as, write_table
+from detectors.tuning.label_files import read_labels, spelt_as
 from detectors.tuning.top_cases import Case, top_cases
 
 File = str | PathLike[str]

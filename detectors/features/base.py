@@ -57,6 +57,11 @@ class Features(ABC):
         """The names that `Recipe.off` can hold, each with a short description; those now off included."""
 
     @property
+    def actions(self) -> list[str]:
+        """The names that `Recipe.groups` may gather."""
+        return []
+
+    @property
     def notes(self) -> list[str]:
         """What the analyst should know of this fit, such as that history is short."""
         return self.fitted.get("notes", [])

@@ -2,20 +2,17 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import IO
 
 import polars as pl
 
 from detectors.core.errors import InputError
 from detectors.core.schema import LABEL_SCHEMA
-from detectors.core.text import cells, from_cells
+from detectors.core.sheets import Target, from_cells, write_table
 from detectors.core.words import Verdict
 from detectors.readers.columns import key_of
 from detectors.readers.events import entity_name
 from detectors.readers.tables import read_table, read_times
 
-Target = str | PathLike[str] | IO[bytes] | IO[str]
-ISO_UTC = "%Y-%m-%dT%H:%M:%S%.fZ"
 # A spreadsheet would round an id of twenty digits, unless it is text.
 RECORD_MARK = "#"
 OTHER_NAMES = {"entity": ("user", "trace"), "start": ("time", "hour"), "verdict": ("label",)}
@@ -83,9 +80,3 @@ def spelt_as(entities: pl.Series, labels: pl.DataFrame) -> pl.DataFrame:
 
 def write_labels(labels: pl.DataFrame, file: Target) -> None:
     write_table(labels.with_columns(record=RECORD_MARK + pl.col("record").cast(pl.String)), file)
-
-
-def write_table(table: pl.DataFrame, file: Target) -> None:
-    """CSV at full precision, with times in ISO 8601 and text that is safe in a spreadsheet."""
-    target = Path(file) if isinstance(file, PathLike) else file
-    table.with_columns(cells(pl.col(pl.String))).write_csv(target, datetime_format=ISO_UTC)

@@ -51,10 +51,10 @@ def _case(items: pl.DataFrame, opened: bool, reasons: list[list[Reason]]) -> Cas
     summary = items.select(
         pl.first("entity", "row", "priority", "verdict"), pl.min("start"), pl.max("end", "score"), items=pl.len()
     )
-    return Case(**summary.row(0, named=True), opened=opened, reasons=_merged(reasons))
+    return Case(**summary.row(0, named=True), opened=opened, reasons=merged_reasons(reasons))
 
 
-def _merged(reasons: list[list[Reason]]) -> list[Reason]:
+def merged_reasons(reasons: list[list[Reason]]) -> list[Reason]:
     """Every item's first reason, then their second ones, and so on, without saying the same sort of thing twice."""
     ranked = sorted(((place, reason) for own in reasons for place, reason in enumerate(own)), key=lambda pair: pair[0])
     distinct: dict[tuple[str, str], Reason] = {}

@@ -9,6 +9,7 @@ from typing import TypeVar
 import click
 
 from detectors.core.progress import Progress, silent
+from detectors.core.text import printable
 from detectors.core.words import Kind
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -67,6 +68,4 @@ def progress_line() -> Iterator[Progress]:
 
 
 def _draw(stage: str, done: float) -> None:
-    from detectors.core.text import printable
-
     click.echo(f"{CLEAR_LINE}{done:4.0%} {printable(stage)[:70]}", nl=False, err=True)

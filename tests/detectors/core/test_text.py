@@ -2,7 +2,8 @@ import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from detectors.core.text import cell, cells, from_cells, printable
+from detectors.core.sheets import cells, from_cells
+from detectors.core.text import cell, printable
 
 
 def test_a_formula_is_guarded_and_plain_text_is_not():
