@@ -10,6 +10,7 @@ from detectors.core.points import Floats, Points
 # Values are held within this, so that sums of their squares stay finite.
 LARGEST = 1e100
 BATCH_CELLS = 1 << 18
+BULK_ROWS = 65_536  # for work that needs a copy of its rows, but not the cache
 # A sparse explanation keeps this many coordinates of each point.
 EXPLAINED = 32
 
@@ -27,12 +28,15 @@ def dense(points: Points) -> Floats:
     return bounded(points if isinstance(points, np.ndarray) else points.toarray())
 
 
+def row_runs(points: Points, size: int = BULK_ROWS) -> list[slice]:
+    """The rows, so many at a time; always at least one run."""
+    count = points.shape[0]
+    return [slice(start, min(start + size, count)) for start in range(0, max(count, 1), size)]
+
+
 def batches(points: Points) -> Iterator[tuple[slice, Floats]]:
-    """The rows as dense copies that fit in the processor's cache; always at least one."""
-    count, columns = points.shape
-    size = max(BATCH_CELLS // max(columns, 1), 16)
-    for start in range(0, max(count, 1), size):
-        rows = slice(start, min(start + size, count))
+    """The rows as dense copies that fit in the processor's cache."""
+    for rows in row_runs(points, max(BATCH_CELLS // max(points.shape[1], 1), 16)):
         yield rows, dense(points[rows])
 
 

@@ -1,3 +1,4 @@
+import math
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, Self
 
@@ -8,6 +9,7 @@ from detectors.core.parameters import Parameter, resolve
 from detectors.core.points import Floats, Points
 
 FOLDS = 5
+ENOUGH_HELD_OUT = 200_000
 
 
 class Detector(ABC):
@@ -46,11 +48,8 @@ class Detector(ABC):
         if count < 2 * FOLDS:
             return raw
         folds = np.random.default_rng(0).permutation(count) % FOLDS
-        held_out = np.empty(count)
-        for fold in range(FOLDS):
-            inside = folds == fold
-            held_out[inside] = self.refitted(points[~inside]).raw(points[inside])
-        return held_out
+        needed = range(min(FOLDS, math.ceil(ENOUGH_HELD_OUT * FOLDS / count)))
+        return np.concatenate([self.refitted(points[folds != fold]).raw(points[folds == fold]) for fold in needed])
 
     def refitted(self, points: Points) -> Self:
         """A detector fitted on other points, whose raw figures can be compared with this one's."""

@@ -3,7 +3,7 @@ from typing import Self
 
 import numpy as np
 
-from detectors.algorithms.arrays import dense, explanation, packed, unpacked
+from detectors.algorithms.arrays import dense, explanation, packed, row_runs, unpacked
 from detectors.algorithms.base import Detector
 from detectors.algorithms.distinct import Distinct
 from detectors.algorithms.neighbours import Index, index_of
@@ -81,7 +81,9 @@ class Cluster(Detector):
         _, points, weights = distinct.sample(len(distinct.weights))  # all that weigh anything
         width = self.settings["width"] or distinct.spread(NEAR_PAIRS)
         centres = points[founders(points, np.arange(len(weights)), width * ROUNDING)]
-        counts = index_of(points, weights).count_within(centres, width * ROUNDING)
+        counts = sum(
+            index_of(points[rows], weights[rows]).count_within(centres, width * ROUNDING) for rows in row_runs(points)
+        )
         self.fitted = {"width": width, "centres": packed(centres), "counts": counts, "total": weights.sum()}
         vars(self).pop("index", None)
 
@@ -113,7 +115,7 @@ def founders(points: Points, rows: np.ndarray, width: float) -> np.ndarray:
         cut = max(len(rows) // 8, FEW)
         early, later = founders(points, rows[:cut], width), rows[cut:]
         index = index_of(points[early])
-        covered = [index.count_within(points[later[at : at + 65536]], width) for at in range(0, len(later), 65536)]
+        covered = [index.count_within(points[later[some]], width) for some in row_runs(later)]
         return np.concatenate([early, founders(points, later[np.concatenate(covered) == 0], width)])
     is_centre = np.ones(len(rows), bool)
     if len(rows) > 1:

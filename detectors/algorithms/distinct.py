@@ -1,7 +1,7 @@
 """Logs repeat themselves: equal points become one point with a weight, and too many points become a sample."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -23,15 +23,13 @@ class Distinct:
     def among(cls, points: Points, weights: Floats | None = None) -> Self:
         count = points.shape[0]
         if isinstance(points, np.ndarray):
-            cells = np.require(points, np.float32 if points.itemsize <= 4 and points.dtype.kind == "f" else float, "CW")
-            edges = np.arange(count + 1) * (points.shape[1] * cells.itemsize // 4)
+            values, columns, edges = points, np.empty(0, np.int32), np.arange(count + 1) * points.shape[1]
         else:
             points = points if points.has_sorted_indices else points.sorted_indices()
-            cells = np.empty(points.nnz, [("column", np.uint32), ("value", np.result_type(points.dtype, np.float32))])
-            cells["column"], cells["value"] = points.indices, points.data
-            edges = points.indptr.astype(np.int64) * (cells.itemsize // 4)
-        first = np.empty(count, np.int64)
-        first_equal(cells.ravel().view(np.uint32), edges, np.full(3 * count + 1, -1), first)
+            values, columns, edges = points.data, points.indices.astype(np.int32, copy=False), points.indptr
+        values = np.require(values, np.result_type(values, np.float32), "CW").ravel()
+        first, table = np.empty(count, np.int64), np.full(3 * count + 1, -1)
+        first_equal(Rows(values.view(np.int32), values.itemsize // 4, columns, edges.astype(np.int64)), table, first)
         is_first = first == np.arange(count)
         of_row = (is_first.cumsum() - 1)[first]
         return cls(
@@ -76,20 +74,42 @@ class Distinct:
         return float(np.quantile(squared[apart], share, method="inverted_cdf", weights=pairs)) ** 0.5
 
 
+class Rows(NamedTuple):
+    words: np.ndarray  # the bits of the values
+    words_a_value: int
+    columns: np.ndarray  # of each value; empty for dense points
+    edges: np.ndarray  # where each row's values begin
+
+
 @kernel()
-def first_equal(words: np.ndarray, edges: np.ndarray, table: np.ndarray, first: np.ndarray) -> None:
-    """For each row, which is `words` between two edges, the first row equal to it. `table` is an empty hash table."""
+def first_equal(rows: Rows, table: np.ndarray, first: np.ndarray) -> None:
+    """For each row, the first row equal to it. `table` is an empty hash table."""
     for row in range(len(first)):
-        own, mixed = words[edges[row] : edges[row + 1]], np.uint64(0)
-        for at in range(len(own)):
-            word = (own[at] + np.uint64(at + 1) * GOLDEN) * GOLDEN
-            mixed += (word ^ word >> np.uint64(29)) * GOLDEN
-        slot = np.int64(mixed >> np.uint64(32)) % len(table)
-        while table[slot] >= 0 and not equal(own, words[edges[table[slot]] : edges[table[slot] + 1]]):
+        words, columns = parts_of(rows, row)
+        slot = np.int64((mixed(words) + mixed(columns) * GOLDEN) >> np.uint64(32)) % len(table)
+        while table[slot] >= 0:
+            other_words, other_columns = parts_of(rows, table[slot])
+            if equal(words, other_words) and equal(columns, other_columns):
+                break
             slot = (slot + 1) % len(table)
         if table[slot] < 0:
             table[slot] = row
         first[row] = table[slot]
+
+
+@kernel()
+def parts_of(rows: Rows, row: int) -> tuple[np.ndarray, np.ndarray]:
+    start, stop = rows.edges[row], rows.edges[row + 1]
+    return rows.words[start * rows.words_a_value : stop * rows.words_a_value], rows.columns[start:stop]
+
+
+@kernel()
+def mixed(words: np.ndarray) -> np.uint64:
+    total = np.uint64(0)
+    for at in range(len(words)):
+        word = (np.uint64(words[at]) + np.uint64(at + 1) * GOLDEN) * GOLDEN
+        total += (word ^ word >> np.uint64(29)) * GOLDEN
+    return total
 
 
 @kernel()

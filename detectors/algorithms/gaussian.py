@@ -1,8 +1,8 @@
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from detectors.algorithms.arrays import batches, bounded, by_batch, dense, explanation, weights_of
+from detectors.algorithms.arrays import batches, bounded, by_batch, dense, explanation, row_runs, weights_of
 from detectors.algorithms.base import Detector
 from detectors.core.points import Floats, Points
 
@@ -47,20 +47,32 @@ def squared_deviations(points: Points, mean: Floats, variance: Floats) -> Floats
     if isinstance(points, np.ndarray):
         return by_batch(lambda batch: np.einsum("ij,ij->i", away := deviations(batch, mean, variance), away), points)
     at_zero = deviations(np.zeros_like(mean), mean, variance) ** 2
-    change, held = points.astype(np.float64), points.indices
-    change.data = deviations(bounded(points.data), mean[held], variance[held]) ** 2 - at_zero[held]
-    return at_zero.sum() + change.sum(axis=1)
+
+    def beyond_zeros(some: Any) -> Floats:
+        change, held = some.astype(np.float64), some.indices
+        change.data = deviations(bounded(some.data), mean[held], variance[held]) ** 2 - at_zero[held]
+        return change.sum(axis=1)
+
+    return at_zero.sum() + np.concatenate([beyond_zeros(points[rows]) for rows in row_runs(points)])
 
 
 def mean_and_squares(points: Points, weights: Floats) -> tuple[Floats, Floats]:
     """Each column's mean, and its sum of squared differences from that: exactly 0 where it is constant."""
-    total, columns = weights.sum(), points.shape[1]
     first = dense(points[[weights.argmax()]])[0]
+    mean = first + summed_gaps(points, weights, first, 1) / weights.sum()
+    return mean, summed_gaps(points, weights, mean, 2)
+
+
+def summed_gaps(points: Points, weights: Floats, origin: Floats, power: int) -> Floats:
+    """Each column's weighted sum of (value - origin) to that power."""
+    total = np.zeros(columns := len(origin))
     if isinstance(points, np.ndarray):
-        mean = first + sum(weights[rows] @ (batch - first) for rows, batch in batches(points)) / total
-        return mean, sum((weights[rows] @ (batch - mean) ** 2 for rows, batch in batches(points)), np.zeros(columns))
-    held, values, shares = points.indices, bounded(points.data), np.repeat(weights, np.diff(points.indptr))
-    has_zeros = np.bincount(held, shares > 0, columns) < np.count_nonzero(weights)
-    zeros = has_zeros * np.maximum(total - np.bincount(held, shares, columns), 0)
-    mean = first + (np.bincount(held, shares * (values - first[held]), columns) - zeros * first) / total
-    return mean, np.bincount(held, shares * (values - mean[held]) ** 2, columns) + zeros * mean**2
+        return sum((weights[rows] @ (batch - origin) ** power for rows, batch in batches(points)), total)
+    for rows in row_runs(points):
+        some = points[rows]
+        held, shares = some.indices, np.repeat(weights[rows], np.diff(some.indptr))
+        has_zeros = np.bincount(held, shares > 0, columns) < np.count_nonzero(weights[rows])
+        zeros = has_zeros * np.maximum(weights[rows].sum() - np.bincount(held, shares, columns), 0)
+        total += np.bincount(held, shares * (bounded(some.data) - origin[held]) ** power, columns)
+        total += zeros * (-origin) ** power
+    return total

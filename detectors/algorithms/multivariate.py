@@ -2,13 +2,13 @@ from typing import Self
 
 import numpy as np
 
-from detectors.algorithms.arrays import batches, by_batch, explanation, weights_of
+from detectors.algorithms.arrays import batches, by_batch, explanation, is_sparse, weights_of
 from detectors.algorithms.gaussian import Gaussian, deviations, squared_deviations
 from detectors.core.parameters import Parameter
 from detectors.core.points import Floats, Points
 
 # The covariance grows with the square of the columns. Beyond this many, the least used count as independent.
-JOINT_COLUMNS = 512
+JOINT_COLUMNS, JOINT_SPARSE_COLUMNS = 512, 256
 LEAST_SHRINKAGE = 1e-9
 
 
@@ -21,10 +21,10 @@ class Multivariate(Gaussian):
     def fit(self, points: Points, weights: Floats | None = None) -> Self:
         fitted = super().fit(points, weights).fitted
         weights, columns = weights_of(points, weights), points.shape[1]
-        joint = np.arange(columns)
-        if columns > JOINT_COLUMNS:
-            joint = np.sort(np.argsort(-(points != 0).sum(axis=0), kind="stable")[:JOINT_COLUMNS])
-            fitted["notes"] = [f"Correlations are learnt among the {JOINT_COLUMNS} most used of {columns:,} features."]
+        joint, most = np.arange(columns), JOINT_SPARSE_COLUMNS if is_sparse(points) else JOINT_COLUMNS
+        if columns > most:
+            joint = np.sort(np.argsort(-(points != 0).sum(axis=0), kind="stable")[:most])
+            fitted["notes"] = [f"Correlations are learnt among the {most} most used of {columns:,} features."]
         mean, variance = fitted["mean"][joint], fitted["variance"][joint]
 
         correlation, total = np.zeros((len(joint), len(joint))), weights.sum()

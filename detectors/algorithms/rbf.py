@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from detectors.algorithms.arrays import BATCH_CELLS, batches, dense, middle_of
+from detectors.algorithms.arrays import BATCH_CELLS, batches, middle_of, row_runs
 from detectors.algorithms.neighbours.pairwise import Pairwise, squared_lengths
 from detectors.core.points import Floats, Points
 
@@ -23,28 +23,29 @@ class Rbf:
             self.centre = middle_of(points if around is None else around)
             self.left = self.lifted(points)
             self.far = np.flatnonzero(self.left[:, -1] > NEAR)
+        self.all_far = len(self.far) == points.shape[0]
 
-    def lifted(self, points: Floats) -> Floats:
+    def lifted(self, points: Points) -> Floats:
         """Rows of (x, 1, |x|²), scaled so that one matrix product gives the exponents."""
-        lifted = np.ones((len(points), points.shape[1] + 2), np.float32)
+        lifted = np.ones((points.shape[0], points.shape[1] + 2), np.float32)
         for rows, batch in batches(points):
-            lifted[rows, :-2] = np.clip((batch - self.centre) * np.sqrt(self.gamma), -1e9, 1e9)
+            batch -= self.centre
+            batch *= np.sqrt(self.gamma)
+            np.clip(batch, -1e9, 1e9, out=lifted[rows, :-2])
         lifted[:, -1] = squared_lengths(lifted[:, :-2])
         return lifted
 
     def sums(self, sources: Points, weights: Floats) -> Floats:
-        sums = np.zeros(self.points.shape[0])
-        if len(self.far) < len(sums):
-            lifted, single = self.lifted(dense(sources)), weights.astype(np.float32)
+        sums, single = np.zeros(self.points.shape[0]), weights.astype(np.float32)
+        if not self.all_far:
+            lifted = self.lifted(sources)
             right = np.column_stack([2 * lifted[:, :-2], -lifted[:, -1], -lifted[:, -2]])
-            for first in range(0, len(single), width := 512):
-                some = slice(first, first + width)
-                for start in range(0, len(sums), size := BATCH_CELLS // len(single[some])):
-                    tile = self.left[start : start + size] @ right[some].T
-                    sums[start : start + size] += np.exp(np.clip(tile, FLOOR, 0, out=tile), out=tile) @ single[some]
+            for some in row_runs(right, 512):
+                for rows in row_runs(self.left, BATCH_CELLS // max(len(right[some]), 1)):
+                    sums[rows] += kernel_of(self.left[rows] @ right[some].T) @ single[some]
         if len(self.far) and len(weights):
-            for rows, squared in Pairwise(sources).tiles(self.points[self.far]):
-                sums[self.far[rows]] = likeness(squared, self.gamma) @ weights
+            for rows, squared in Pairwise(sources).tiles(self.points if self.all_far else self.points[self.far]):
+                sums[self.far[rows]] = likeness(squared, self.gamma) @ single
         return sums
 
     def from_some(self, rows: np.ndarray, weights: Floats) -> Floats:
@@ -55,4 +56,8 @@ class Rbf:
 
 
 def likeness(squared: Floats, gamma: float) -> Floats:
-    return np.exp(-gamma * np.minimum(squared, -FLOOR / gamma))
+    return kernel_of(np.multiply(np.minimum(squared, -FLOOR / gamma), -gamma, out=np.empty(squared.shape, np.float32)))
+
+
+def kernel_of(exponents: Floats) -> Floats:
+    return np.exp(np.clip(exponents, FLOOR, 0, out=exponents), out=exponents)

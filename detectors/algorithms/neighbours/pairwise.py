@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from detectors.algorithms.arrays import BATCH_CELLS, bounded, dense, is_sparse, middle_of
+from detectors.algorithms.arrays import BATCH_CELLS, bounded, dense, is_sparse, middle_of, row_runs
 from detectors.core.points import Floats, Points
 
 # Dot products cancel: a squared distance below this share of a squared length is worked out again from differences.
@@ -33,9 +33,7 @@ class Pairwise:
 
     def tiles(self, queries: Points) -> Iterator[tuple[slice, Floats]]:
         """Some rows of the queries at a time, with their squared distances to every point."""
-        size = max(4 * BATCH_CELLS // max(self.right.shape), 32)
-        for start in range(0, queries.shape[0], size):
-            rows = slice(start, min(start + size, queries.shape[0]))
+        for rows in row_runs(queries, max(4 * BATCH_CELLS // max(self.right.shape), 32)):
             yield rows, self.squared(queries[rows])
 
     def squared(self, queries: Points) -> Floats:
@@ -46,8 +44,8 @@ class Pairwise:
             dots = (queries[:, ~self.is_common] @ self.rare).tocoo()
             squared[dots.row, dots.col] -= 2 * dots.data
         unsure = np.flatnonzero(squared < CANCELLED * lengths[:, None])
-        for start in range(0, len(unsure), size := BATCH_CELLS // len(self.right) + 1):
-            rows, columns = np.divmod(unsure[start : start + size], squared.shape[1])
+        for some in row_runs(unsure, BATCH_CELLS // len(self.right) + 1) if len(unsure) else ():
+            rows, columns = np.divmod(unsure[some], squared.shape[1])
             squared[rows, columns] = squared_lengths(queries[rows] - self.points[columns])
         return squared
 
