@@ -1,20 +1,21 @@
 """The default for traces: how rare a trace's runs are, plus how far its mix of calls is from any sizeable group's."""
 
+from functools import partial
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from detectors.algorithms.arrays import weights_of
+from detectors.algorithms.auto_sample import draw, in_blocks
 from detectors.algorithms.base import Detector
 from detectors.core.points import Floats, Points
-from detectors.core.threads import in_parallel
 
 REFERENCES = 512
 NEIGHBOUR_SHARE = 0.05  # attacks come in clumps, so a group smaller than this vouches for nobody
 COMPARED_COLUMNS = 384
 MIX_WEIGHT = 4.0  # a mix at right angles to every other counts as runs eight times as surprising as usual
-BLOCK = 2048
+SAMPLE = 1 << 15
 
 
 class AutoTraces(Detector):
@@ -29,14 +30,14 @@ class AutoTraces(Detector):
     def fit(self, points: Points, weights: Floats | None = None) -> Self:
         points, weights = sparse.csr_array(points), weights_of(points, weights)
         holders = np.zeros(points.shape[1])
-        for start in range(0, len(weights), 16 * BLOCK):
-            holders += weights[start : start + 16 * BLOCK] @ presence(points[start : start + 16 * BLOCK])
+        for start in range(0, len(weights), SAMPLE):
+            holders += weights[start : start + SAMPLE] @ presence(points[start : start + SAMPLE])
         self.fitted = {"holders": holders, "traces": weights.sum(), "usual": 1.0}
 
         chosen = draw(weights, REFERENCES)
         references = directions(points[chosen])
         compared = np.sort(np.argsort(-(references * references).sum(axis=0), kind="stable")[:COMPARED_COLUMNS])
-        sample = points[draw(weights, 16 * BLOCK)]
+        sample = points[draw(weights, SAMPLE)]
         self.fitted |= {
             "usual": max(self.surprises(sample, newcomers=0).sum() / sample.shape[0], 1 / weights.sum()),
             "compared": compared,
@@ -45,10 +46,10 @@ class AutoTraces(Detector):
         return self
 
     def raw(self, points: Points) -> Floats:
-        return self.figures(sparse.csr_array(points), newcomers=1)
+        return in_blocks(partial(self.figures, newcomers=1), sparse.csr_array(points))
 
     def fit_raw(self, points: Points) -> Floats:
-        return self.fit(points).figures(sparse.csr_array(points), newcomers=0)
+        return in_blocks(partial(self.fit(points).figures, newcomers=0), sparse.csr_array(points))
 
     def held_out_raw(self, points: Points, raw: Floats) -> Floats:
         return raw
@@ -62,17 +63,10 @@ class AutoTraces(Detector):
         return self.surprises(points, newcomers=1) + MIX_WEIGHT * gaps * gaps
 
     def figures(self, points: sparse.csr_array, newcomers: int) -> Floats:
-        def of_block(block: sparse.csr_array) -> Floats:
-            nearest = np.partition(self.squared_distances(directions(block)), self.neighbours - 1)
-            distance = np.sqrt(nearest[:, : self.neighbours]).mean(axis=1)
-            return self.surprises(block, newcomers).sum(axis=1) + MIX_WEIGHT * distance**2
-
-        def of_rows(start: int, stop: int) -> list[Floats]:
-            return [of_block(points[first : min(first + BLOCK, stop)]) for first in range(start, stop, BLOCK)]
-
-        pieces = in_parallel(of_rows, points.shape[0], at_least=BLOCK)
+        nearest = np.partition(self.squared_distances(directions(points)), self.neighbours - 1)
+        distance = np.sqrt(nearest[:, : self.neighbours]).mean(axis=1)
         # Rounding hides the last bits, in which a matrix product depends on the size of its batch.
-        return np.concatenate([np.empty(0), *(block for piece in pieces for block in piece)]).round(6)
+        return (self.surprises(points, newcomers).sum(axis=1) + MIX_WEIGHT * distance**2).round(6)
 
     def surprises(self, points: sparse.csr_array, newcomers: int) -> sparse.csr_array:
         """Each run's part in its trace's mean surprise. A trace counts among the holders of its own runs."""
@@ -99,10 +93,3 @@ def directions(points: sparse.csr_array) -> sparse.csr_array:
     points = points.astype(np.float64)
     points.data /= np.repeat(np.sqrt((points * points).sum(axis=1)) + 1e-300, np.diff(points.indptr))
     return points
-
-
-def draw(weights: Floats, most: int) -> np.ndarray:
-    """Rows in proportion to their weights; each as often as its weight says, if that is few enough."""
-    total = weights.sum()
-    marks = np.random.default_rng(0).choice(int(np.ceil(total)), min(most, int(np.ceil(total))), replace=False)
-    return np.searchsorted(np.cumsum(weights), np.sort(marks), "right")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -13,12 +14,19 @@ from detectors.core.points import Floats
 LARGEST = 1e100  # squares of this can still be summed
 FARTHEST = 1e6  # standard deviations; the same, in float32
 MOST_VALUES = {"auto": 16, "standard": 100, "none": 100}
+KNOWN_VALUES = 2000
+RARE_BLANKS = 0.01
 HEAVY_SKEW = 2.0  # that of an exponential distribution
 
 
 def numbers_in(column: pl.Series) -> Floats:
     """A column as floats, with NaN for whatever is missing."""
     return column.cast(pl.Float64).to_numpy().clip(-LARGEST, LARGEST)
+
+
+def tally(column: pl.Series) -> pl.DataFrame:
+    """Each `value` of a category with its `count`, the commonest first."""
+    return column.alias("value").drop_nulls().value_counts().sort("count", "value", descending=[True, False])
 
 
 def transformed(values: Floats, transform: str, unit: float = 1.0) -> Floats:
@@ -35,12 +43,12 @@ def skew(values: Floats) -> float:
 
 @dataclass(frozen=True)
 class Number:
-    """One coordinate. A missing number counts as the mean, so that it is never strange."""
+    """One coordinate. A missing number counts as the middle one, so that it is never strange in itself."""
 
     name: str
     transform: str
     unit: float
-    mean: float
+    middle: float
     origin: float
     scale: float
     width = 1
@@ -56,13 +64,13 @@ class Number:
             # Logs start from the column's own small values, so that its unit of measure does not matter.
             transform, unit = "log", max(float(np.quantile(np.abs(values[values != 0]), 0.05)), 1 / LARGEST)
         values = transformed(values, transform or "none", unit)
-        mean = float(values.mean())
+        middle = float(np.quantile(values, 0.5, method="lower") if map == "auto" else values.mean())
         spread = float(values.std(ddof=1)) if values.min() < values.max() else 0.0
-        origin, scale = (0.0, 1.0) if map == "none" else (mean, spread or 1.0)
-        return cls(column.name, transform or "none", unit, mean, origin, scale)
+        origin, scale = (0.0, 1.0) if map == "none" else (middle, spread or 1.0)
+        return cls(column.name, transform or "none", unit, middle, origin, scale)
 
     def place(self, values: Floats) -> Floats:
-        placed = np.where(np.isnan(values), self.mean, transformed(values, self.transform, self.unit))
+        placed = np.where(np.isnan(values), self.middle, transformed(values, self.transform, self.unit))
         return ((placed - self.origin) / self.scale).clip(-LARGEST, LARGEST)
 
     def fill(self, column: pl.Series, out: Floats) -> None:
@@ -72,26 +80,40 @@ class Number:
 
 @dataclass(frozen=True)
 class Category:
-    """A coordinate for each common value and a last one for any other. A blank is zero in all of them."""
+    """A coordinate for each common value and a last one for any other. A blank is zero in all of them.
+
+    Under `auto`, the rarer a value is, the higher it stands in the last coordinate; and where blanks are themselves
+    rare, a blank counts as the commonest value.
+    """
 
     name: str
     values: list[str]
-    height: float
+    heights: list[float]  # of each value, and last of an unseen one
+    width: int
+    blank: str | None = None
 
     @classmethod
     def fit(cls, column: pl.Series, map: str) -> Self:
-        counts = column.alias("value").drop_nulls().value_counts().sort("count", "value", descending=[True, False])
-        height = 1 / max(len(counts), 1) if map == "standard" else 1.0
-        return cls(column.name, counts["value"].head(MOST_VALUES[map]).to_list(), height)
-
-    @property
-    def width(self) -> int:
-        return len(self.values) + 1
+        values, counts = tally(column).head(KNOWN_VALUES if map == "auto" else MOST_VALUES[map])
+        width = min(len(values), MOST_VALUES[map]) + 1
+        if map != "auto" or values.is_empty():
+            height = 1 / max(column.n_unique() - column.has_nulls(), 1) if map == "standard" else 1.0
+            return cls(column.name, values.to_list(), [height] * width, width)
+        surprises = np.log((len(column) + 1) / np.append(counts.to_numpy(), 1))
+        heights = np.maximum(surprises / surprises[width - 1], 1)
+        blank = values[0] if column.null_count() < RARE_BLANKS * len(column) else None
+        return cls(column.name, values.to_list(), heights.tolist(), width, blank)
 
     def fill(self, column: pl.Series, out: Floats) -> None:
-        given = column.is_not_null().arg_true()
-        places = column.cast(pl.String).gather(given).cast(pl.Enum(self.values), strict=False).to_physical()
-        out[given.to_numpy(), places.cast(pl.Int32).fill_null(len(self.values)).to_numpy()] = self.height
+        column = column.cast(pl.String).alias("value")
+        column = column if self.blank is None else column.fill_null(self.blank)
+        known = column.drop_nulls().cast(self.enum, strict=False).to_physical().cast(pl.Int32)
+        which = known.fill_null(len(self.values)).to_numpy()
+        out[column.is_not_null().to_numpy(), np.minimum(which, self.width - 1)] = np.take(self.heights, which)
+
+    @cached_property
+    def enum(self) -> pl.Enum:
+        return pl.Enum(self.values)
 
 
 @dataclass(frozen=True)

@@ -66,6 +66,8 @@ class RecordFeatures(Features):
         transforms = {FEATURE + name: transform for name, transform in self.recipe.transforms.items()}
         sample = table.gather_every(len(table) // LIKENESS_SAMPLE + 1)
         alike = Normalisation.fit(sample, "auto", transforms)
+        if self.recipe.detector == "auto":  # it has rulers of its own for heavy tails
+            transforms = dict.fromkeys(table.columns, "none") | transforms
         self.fitted |= {
             "map": Normalisation.fit(table, self.recipe.map, transforms).to_tree(),
             "usual": {column.name: usual_in(column) for column in table},

@@ -3,6 +3,7 @@
 import polars as pl
 
 from detectors.core.archive import Tree
+from detectors.features.normalisation import tally
 
 KEPT_VALUES = 10_000
 USUAL = (0.05, 0.95)
@@ -11,10 +12,9 @@ IN_COMPANY = "common alone, but rare with this record's other values"
 
 
 def usual_in(column: pl.Series) -> Tree:
-    values = column.alias("value").drop_nulls()
     if column.dtype != pl.String:
-        return {"range": [values.drop_nans().quantile(share) for share in USUAL]}
-    counts = values.value_counts().sort("count", "value", descending=[True, False])
+        return {"range": [column.drop_nans().quantile(share) for share in USUAL]}
+    counts = tally(column)
     return {"counts": counts.head(KEPT_VALUES), "records": len(column), "complete": len(counts) <= KEPT_VALUES}
 
 

@@ -85,6 +85,10 @@ class TraceFeatures(Features):
         spectrum = Spectrum.from_tree(self.fitted["map"])
         return reasons_of(items, sparse.csr_array(contributions), spectrum, self.fitted["usual calls"])
 
+    @property
+    def actions(self) -> list[str]:
+        return self.fitted["calls"]
+
     def switches(self) -> dict[str, str]:
         return dict.fromkeys(self.fitted["calls"], "A call; when it is off, traces are read without it")
 
