@@ -1,7 +1,7 @@
 """Written times to UTC, with every assumption on the record."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import polars as pl
 
@@ -26,6 +26,7 @@ class Clock:
 
     def __post_init__(self) -> None:
         self.layouts: list[TimeLayout] = []
+        self.counts = False  # whether its times are numbers
         self.day_first = self.mapping.day_first
         self.doubtful: str | None = None  # a date that was read day first, without proof so far
         self.first_year: int | None = None
@@ -46,13 +47,16 @@ class Clock:
         for layout in self.layouts:
             if len(left):
                 take(self.by_layout(left["text"], layout, zone, utc))
-        left = left.with_columns(pl.col("text").str.strip_chars(" \t\"'[]\u200e")) if self.layouts else left
+        if self.counts and not self.layouts:
+            take(self.by_number(left["text"], zone))
+        left = left.with_columns(pl.col("text").str.strip_chars(" \t\"'[]\u200e"))
         tried: set[TimeLayout] = set()
         while len(left) and (layouts := self.learn(left["text"], tried)):
             for layout in layouts:
                 take(self.by_layout(left["text"], layout, zone, utc))
         if len(left):
-            take(self.by_number(left["text"].str.strip_chars(), zone))
+            take(self.by_number(left["text"], zone))
+            self.counts = times.count() > 0
         return times
 
     def learn(self, texts: pl.Series, tried: set[TimeLayout]) -> list[TimeLayout]:
@@ -99,10 +103,13 @@ class Clock:
             self.first_year = self.year_of(start)
             self.months = self.first_year * 12 + start.month - 1
         steps = (month.diff().fill_null(month[0] - self.months % 12) + 5) % 12 - 5
-        months = steps.cum_sum() + self.months
-        self.months, years = months[-1], (months // 12).clip(1970, 2200)
-        impossible = (times.dt.ordinal_day() == 60) & (years % 4 != 0)  # 29 February
-        dated = times.set(impossible.fill_null(False), None).dt.replace(year=years)
+        months = (steps.cum_sum() + self.months).clip(1970 * 12, 2200 * 12)
+        self.months = months[-1]
+        impossible = (times.dt.ordinal_day() == 60) & (months // 12 % 4 != 0)  # 29 February
+        shifts = {each: first_day(each) - first_day(2000 * 12 + each % 12) for each in months.unique()}
+        dated = times.set(impossible.fill_null(False), None) + months.replace_strict(
+            shifts, return_dtype=pl.Duration("us")
+        )
         future = (dated > self.written.replace(tzinfo=None) + timedelta(days=2)).sum() > len(dated) / 100
         if not (self.mapping.year or self.follows) and self.years_back < 4 and (impossible.any() or future):
             raise Reread(years_back=self.years_back + 1)
@@ -135,10 +142,15 @@ class Clock:
         return pl.select(pl.when(likely).then(microseconds).cast(pl.Int64).cast(TIME)).to_series()
 
 
+def first_day(months: int) -> date:
+    return date(months // 12, months % 12 + 1, 1)
+
+
 def parsed(texts: pl.Series, layout: TimeLayout, day_first: bool) -> pl.Series:
     strftime = layout.strftime(day_first)
     if not layout.has_year:
-        texts, strftime = "2000 " + texts, "%Y " + strftime  # a leap year
+        # In a leap year, and with syslog's padded day made two digits, which polars parses much faster.
+        texts, strftime = "2000 " + texts.str.replace("  ", " 0", literal=True), "%Y " + strftime.replace("  ", " ")
     times = texts.str.to_datetime(strftime, time_unit="us", strict=False)
     likely = times.to_physical().is_between(0, LATEST * 10**6)
     return times if likely.all() else times.set(~likely.fill_null(True), None)

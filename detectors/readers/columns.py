@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 import polars as pl
 
@@ -20,7 +21,7 @@ def col(source: Source) -> pl.Expr:
 
 def first(*sources: Source) -> pl.Expr:
     """The first of these that says something."""
-    return pl.coalesce(pl.when(~col(source).is_in([*PLACEHOLDERS, "N/A"])).then(col(source)) for source in sources)
+    return pl.coalesce(col(source).replace([*PLACEHOLDERS, "N/A"], None) for source in sources)
 
 
 def part(source: Source, pattern: str) -> pl.Expr:
@@ -87,6 +88,11 @@ def per_value(values: pl.Series, change: Callable[[pl.Expr], pl.Expr]) -> pl.Ser
         return values.replace_strict(table["old"], table["new"], return_dtype=table["new"].dtype)
     table = table.filter(pl.col("old").ne_missing(pl.col("new")))
     return values.replace(table["old"], table["new"]) if len(table) else values
+
+
+def worked_out(table: pl.DataFrame, columns: dict[str, Any]) -> pl.DataFrame:
+    """As `with_columns`, but what several expressions share is worked out once."""
+    return table.lazy().with_columns(**columns).collect(engine="in-memory")
 
 
 def key_of(name: str) -> str:

@@ -1,5 +1,6 @@
 """An event's id is a hash of its record plus its copy number in its file, so overlapping exports agree on it."""
 
+import numpy as np
 import polars as pl
 
 
@@ -10,7 +11,9 @@ def with_ids(events: pl.DataFrame, has_ids: bool, earlier: pl.DataFrame | None =
     if earlier is not None:
         keys = pl.concat([earlier.select(keys.columns), keys])
     copies = pl.zeros(len(keys), pl.UInt32, eager=True)
-    if not has_ids and len(repeated := keys.with_row_index("at").filter(pl.col("digest").is_duplicated())):
+    ordered = np.sort(keys["digest"].to_numpy())
+    if not has_ids and len(twice := ordered[1:][ordered[1:] == ordered[:-1]]):
+        repeated = keys.with_row_index("at").filter(pl.col("digest").is_in(pl.Series(twice).implode()))
         # Files come one after another, so a stable sort leaves each file's copies side by side.
         repeated = repeated.sort("digest", maintain_order=True).with_row_index("rank")
         starts = pl.any_horizontal(pl.col(key).ne_missing(pl.col(key).shift()) for key in keys.columns)

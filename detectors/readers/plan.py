@@ -7,7 +7,7 @@ import polars as pl
 
 from detectors.core.errors import InputError
 from detectors.core.words import Kind
-from detectors.readers.columns import key_of
+from detectors.readers.columns import key_of, worked_out
 from detectors.readers.guessing import DATE_AND_TIME, Profile, guess
 from detectors.readers.mapping import NAMED_CATEGORIES, NAMED_NUMBERS, Mapping
 from detectors.readers.numbers import has_decimal_comma
@@ -22,6 +22,10 @@ class Plan:
     mapping: Mapping  # with nothing left to recognise
     decimal_comma: bool = False
     notes: tuple[str, ...] = ()
+
+    @property
+    def kind(self) -> Kind:
+        return self.mapping.kind or Kind.ACTIVITY
 
     @property
     def roles(self) -> dict[str, str]:
@@ -48,14 +52,12 @@ class Plan:
         own = {name: [f"own:{part}" for part in each] for name, each in parts.items() if name not in offered}
         table = self.layout.table(records, list(dict.fromkeys(part for name in own for part in parts[name])))
         sources = [offered[name] if name in offered else joined_time(own[name]) for name in parts]
-        texts = table.with_columns(source.alias(f"text:{at}") for at, source in enumerate(sources))
+        texts = worked_out(table, {f"text:{at}": source.cast(pl.String) for at, source in enumerate(sources)})
         return table, {name: texts[f"text:{at}"] for at, name in enumerate(parts)}
 
     def require_usable(self) -> None:
         mapping, columns = self.mapping, listed(self.layout.parser.names)
-        needs = {Kind.ACTIVITY: ("time", "entity"), Kind.TRACES: ("entity", "action")}.get(
-            mapping.kind or Kind.ACTIVITY, ()
-        )
+        needs = {Kind.ACTIVITY: ("time", "entity"), Kind.TRACES: ("entity", "action")}.get(self.kind, ())
         for need in needs:
             if not getattr(mapping, need):
                 raise InputError(f"No {need} column was recognised among {columns}: say which one it is.")

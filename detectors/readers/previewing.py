@@ -66,4 +66,4 @@ def previewed(stream: EventStream) -> Preview:
 
 def rows_of(records: pl.DataFrame, plan: Plan) -> pl.DataFrame:
     _, texts = plan.table(records, plan.roles)
-    return pl.DataFrame({name: text.cast(pl.String) for name, text in texts.items()})
+    return pl.DataFrame(texts)

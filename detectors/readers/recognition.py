@@ -6,7 +6,7 @@ import polars as pl
 
 from detectors.core.errors import InputError
 from detectors.core.recipe import require_one_of
-from detectors.readers.columns import NOTHING, OWN, key_of
+from detectors.readers.columns import NOTHING, OWN, key_of, worked_out
 from detectors.readers.containers import Member
 from detectors.readers.formats import FORMATS, Format
 from detectors.readers.mapping import Mapping
@@ -59,7 +59,7 @@ class Layout:
         columns = {OWN + name: present.get(spelled, NOTHING) for name, spelled in spelling.items()}
         table = table.with_columns(**columns, **{f"own:{name}": present.get(name, NOTHING) for name in own})
         for step in self.format.steps:
-            table = table.with_columns(**{OWN + name: expression for name, expression in step.items()})
+            table = worked_out(table, {OWN + name: expression for name, expression in step.items()})
         return table
 
 

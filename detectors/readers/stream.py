@@ -62,7 +62,7 @@ class EventStream:
         events = events.with_columns(
             time=self.clock.read(written, plan.layout.format.utc), row=pl.int_range(pl.len()) + receipt.read
         )
-        if plan.mapping.kind is Kind.ACTIVITY and events["time"].has_nulls():
+        if plan.kind is Kind.ACTIVITY and events["time"].has_nulls():
             reason = pl.format("The time '{}' cannot be read", pl.lit(written).str.head(40)).fill_null(
                 "There is no time"
             )
@@ -110,7 +110,7 @@ class EventStream:
             self.clock.require_certainty()
         if whole and not receipt.accepted and plan.layout.format.standby and not self.clock.mapping.entity:
             raise Reread(entity=plan.layout.format.standby)
-        receipt.format, receipt.kind = plan.layout.format.name, plan.mapping.kind or Kind.ACTIVITY
+        receipt.format, receipt.kind = plan.layout.format.name, plan.kind
         receipt.mapping = replace(plan.mapping, day_first=self.clock.day_first)
         receipt.entities, receipt.entity_noun = len(self.distinct["entity"]), plan.noun
         notes = [note for each in self.batches.plans.values() if isinstance(each, Plan) for note in each.notes]

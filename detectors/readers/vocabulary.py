@@ -58,6 +58,7 @@ def ranked(meaning: str, columns: list[str]) -> list[str]:
 
 
 def failed_by_outcome(text: pl.Expr, column: str) -> pl.Expr:
+    text = text.str.strip_chars()
     lower = text.str.to_lowercase()
     yes, no = ["true", "yes", "y", "t"], ["false", "no", "n", "f"]
     if re.search(r"(?i)succe|fail", column):  # elsewhere, 0 may as well be an exit code

@@ -31,7 +31,7 @@ class Delimited(Parser):
 
     def records(self, member: Member) -> Iterator[pl.DataFrame]:
         body = (frame.filter(pl.col("line") > self.preamble) for frame in lines(member, keep_blank=True))
-        filled = pl.col("raw").str.contains(rf'[^\s\x00\x1a"{self.separator}]')
+        filled = ~pl.col("raw").str.contains(rf'^[\s\x00\x1a"{self.separator}]*$')
         for frame in self.with_cells_whole(body):
             yield frame.filter(filled & ~pl.col("raw").is_in([self.header, f"\ufeff{self.header}"]))
 
@@ -74,12 +74,15 @@ class Delimited(Parser):
         return cells
 
     def split(self, records: pl.DataFrame, wanted: Sequence[str]) -> pl.DataFrame:
-        raw, width, separator = records["raw"], len(self.names), re.escape(self.separator).replace("\\ ", " ")
-        cell = rf'(?:[^"\r{separator}]*|"(?:[^"]|"")*")'
-        irregular = (~raw.str.contains(f"^{cell}(?:{separator}{cell}){{{width - 1}}}$")).arg_true()
+        raw, width, separator = records["raw"], len(self.names), self.separator.replace("|", r"\|")
+        if b'"' in (text := self.as_table(raw)) or b"\r" in text:
+            cell = rf'(?:[^"\r{separator}]*|"(?:[^"]|"")*")'
+            irregular = (~raw.str.contains(f"^{cell}(?:{separator}{cell}){{{width - 1}}}$")).arg_true()
+        else:
+            irregular = (raw.str.count_matches(self.separator, literal=True) != width - 1).arg_true()
         if len(irregular):
             rows = [
-                self.cells(text, strict=text.count('"') % 2 == 1 and "\n" not in text) for text in raw.gather(irregular)
+                self.cells(row, strict=row.count('"') % 2 == 1 and "\n" not in row) for row in raw.gather(irregular)
             ]
             widths = pl.repeat(width, len(raw), eager=True).scatter(irregular, [len(row) for row in rows])
             raw = raw.clone().scatter(
@@ -88,14 +91,18 @@ class Delimited(Parser):
             reason = pl.format(f"The row has {{}} cells where the header has {width}", pl.lit(widths))
             records = records.with_columns(fault(widths == 0, "The row has a stray or unclosed quote"))
             records = records.with_columns(fault(widths != width, reason))
+            text = self.as_table(raw)
         table = pl.read_csv(
-            # The header is written anew, so that the text cannot begin like a compressed file.
-            as_text(pl.concat([pl.Series([self.separator.join(map(str, range(width)))]), raw], rechunk=False)),
+            text,
             separator=self.separator,
             infer_schema=False,
             columns=[str(position) for position, name in enumerate(self.names) if name in wanted] or ["0"],
         )
         return records.with_columns(column.alias(OWN + self.names[int(column.name)]) for column in table)
+
+    def as_table(self, raw: pl.Series) -> bytes:
+        """Under a header of positions, so that no name can repeat, nor the text begin like a compressed file."""
+        return as_text(pl.Series([self.separator.join(map(str, range(len(self.names))))]).append(raw))
 
     def quoted(self, cells: list[str]) -> str:
         return self.separator.join('"' + cell.replace('"', '""') + '"' for cell in cells)

@@ -33,12 +33,11 @@ class JsonDocuments(JsonLines):
         number, size, unfinished, problem = 1, 0, 0, None
         try:
             for block in blocks(member, 1 << 16):
-                try:
-                    reader.send(block) if block else None
-                finally:
-                    size, unfinished = size + len(block), 0 if found else unfinished + len(block)
-                    texts += map(text_of, found)
-                    found.clear()
+                if block:
+                    reader.send(block)
+                size, unfinished = size + len(block), 0 if found else unfinished + len(block)
+                texts += map(text_of, found)
+                found.clear()
                 if unfinished > limits.RECORD_BYTES:
                     problem = TOO_LONG
                     break
@@ -51,6 +50,7 @@ class JsonDocuments(JsonLines):
             problem = "The JSON is cut short" if "premature" in str(error) else "The JSON is broken"
         with suppress(ijson.JSONError):
             reader.close()
+        texts += map(text_of, found)
         yield as_records(texts, number)
         if problem:
             yield as_records([""], number + len(texts), f"{problem}; nothing after this record could be read")

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any, Self
 
 import orjson
 import polars as pl
 
 from detectors.readers import limits
-from detectors.readers.columns import OWN
+from detectors.readers.columns import NOTHING, OWN
 from detectors.readers.containers import Member
-from detectors.readers.parsers.base import Parser, fault
+from detectors.readers.parsers.base import Parser
 from detectors.readers.parsers.text import as_text, lines
 
 KeyPath = tuple[str, ...]
@@ -35,20 +36,33 @@ class JsonLines(Parser):
         return replace(self, names=tuple(dict.fromkeys(map(".".join, kept))), paths=kept)
 
     def split(self, records: pl.DataFrame, wanted: Sequence[str]) -> pl.DataFrame:
-        spellings = {name: [path for path in self.paths if ".".join(path) == name] for name in wanted}
-        spellings = {name: seen or [tuple(name.split("."))] for name, seen in spellings.items()}
-        paths = {path for seen in spellings.values() for path in seen}
-        raw = pl.col("raw")
-        records = records.with_columns(fault(~raw.str.contains(r"^[ \t]*\{"), "The line is not a JSON object"))
-        brackets = pl.when(raw.str.len_bytes() > 2 * limits.JSON_DEPTH).then(raw).str.count_matches(r"[\[{]")
-        records = checked(records, brackets > limits.JSON_DEPTH)
+        spellings: dict[str, set[KeyPath]] = {name: {tuple(name.split(".")), (name,)} for name in wanted}
+        for path in self.paths:
+            spellings.get(".".join(path), set()).add(path)
+        raw = records["raw"]
+        odd = ~raw.str.starts_with("{")
+        if raw.str.len_bytes().max() > 2 * limits.JSON_DEPTH:  # type: ignore[operator]
+            odd |= (
+                raw.str.count_matches("{", literal=True) + raw.str.count_matches("[", literal=True) > limits.JSON_DEPTH
+            )
+        records = checked(records, odd)
+        paths = self.present(set().union(*spellings.values()), raw)
         try:
-            values = decoded(records, paths)
+            values = decoded(sound(records), paths)
         except pl.exceptions.PolarsError:
-            records = checked(records, pl.lit(True))
-            values = decoded(records, paths, rewritten=True)
-        columns = {OWN + name: pl.coalesce(values[path] for path in seen) for name, seen in spellings.items()}
-        return records.with_columns(**columns)
+            records = checked(records, ~odd)
+            # Written anew, for what the two libraries do not agree on, such as a number of a hundred digits.
+            values = decoded(pl.Series([orjson.dumps(parsed(text)).decode() for text in sound(records)]), paths)
+        found = {name: [values[path] for path in sorted(each) if path in values] for name, each in spellings.items()}
+        return records.with_columns(**{OWN + name: pl.coalesce(each or NOTHING) for name, each in found.items()})
+
+    def present(self, paths: set[KeyPath], raw: pl.Series) -> set[KeyPath]:
+        """Each nested path is dear, and a format asks for many that a given log never has."""
+        unseen = {key for path in paths if path[1:] for key in path} - {key for path in self.paths for key in path}
+        if unseen:
+            found = raw.str.extract_many([f'"{key}"' for key in unseen]).explode().drop_nulls().unique()
+            unseen -= {key[1:-1] for key in found}
+        return {path for path in paths if not unseen.intersection(path)}
 
 
 def parsed(text: str | None) -> dict[str, Any] | None:
@@ -76,39 +90,60 @@ def too_deep(value: Any) -> bool:
     return True
 
 
-def checked(records: pl.DataFrame, suspect: pl.Expr) -> pl.DataFrame:
+def problem_of(text: str) -> str | None:
+    value, brackets = parsed(text), text.count("[") + text.count("{")
+    if brackets > limits.JSON_DEPTH and (too_deep(value) if value else "[" * limits.JSON_DEPTH in text):
+        return TOO_DEEP
+    return "The line is not a valid JSON object" if value is None else None
+
+
+def checked(records: pl.DataFrame, suspects: pl.Series) -> pl.DataFrame:
     """Find, one by one, the records that would make polars give up on all of them."""
-
-    def problem_of(text: str) -> str | None:
-        if (value := parsed(text)) is None:
-            return TOO_DEEP if text.count("[") + text.count("{") > 1024 else "The line is not valid JSON"
-        return TOO_DEEP if text.count("[") + text.count("{") > limits.JSON_DEPTH and too_deep(value) else None
-
-    positions = records.select(pl.arg_where(suspect & pl.col("problem").is_null())).to_series()
+    if not len(positions := (suspects & records["problem"].is_null()).arg_true()):
+        return records
     problems = pl.Series([problem_of(text) for text in records["raw"].gather(positions)], dtype=pl.String)
-    return records.with_columns(records["problem"].clone().scatter(positions, problems)) if len(problems) else records
+    return records.with_columns(records["problem"].clone().scatter(positions, problems))
 
 
-def decoded(records: pl.DataFrame, paths: set[KeyPath], rewritten: bool = False) -> dict[KeyPath, pl.Series]:
-    raw = records.select(pl.when(pl.col("problem").is_null()).then("raw").otherwise(pl.lit("{}"))).to_series()
-    text = b"\n".join(orjson.dumps(parsed(line)) for line in raw) if rewritten else as_text(raw)
-    values = {}
-    while paths:
-        # A key that is wanted both whole and for what is inside it takes a second pass.
+def sound(records: pl.DataFrame) -> pl.Series:
+    return records.select(pl.when(pl.col("problem").is_null()).then("raw").otherwise(pl.lit("{}"))).to_series()
+
+
+def decoded(objects: pl.Series, paths: set[KeyPath]) -> dict[KeyPath, pl.Series]:
+    """The values at each path that has any."""
+    text, values = as_text(objects), {}
+    while True:
+        # A key that is wanted both whole and for what is inside it takes another pass.
         parents = {path[:depth] for path in paths for depth in range(1, len(path))}
-        table = pl.read_ndjson(text, schema=schema_of(paths - parents), ignore_errors=True)
-        if len(table) != len(records):
+        table = pl.read_ndjson(text, schema=schema_of(paths - parents) or {"": pl.String}, ignore_errors=True)
+        if len(table) != len(objects):
             raise pl.exceptions.ComputeError("a record holds a line break")
-        columns = {column.name: column for column in table}
-        for path in paths - parents:
-            values[path] = leaf_of(columns, path)
-        paths = paths & parents
-    return values
+        values |= {path: mended(column, path, objects) for path, column in columns_of(table) if column.count()}
+        if not (paths := paths & parents):
+            return values
 
 
-def leaf_of(columns: dict[str, pl.Series], path: KeyPath) -> pl.Series:
-    column = columns[path[0]]
-    return leaf_of({field.name: field for field in column.struct.unnest()}, path[1:]) if path[1:] else column
+def columns_of(table: pl.DataFrame, above: KeyPath = ()) -> Iterator[tuple[KeyPath, pl.Series]]:
+    for column in table:
+        if column.dtype == pl.Struct:
+            yield from columns_of(column.struct.unnest(), (*above, column.name))
+        else:
+            yield (*above, column.name), column
+
+
+def mended(column: pl.Series, path: KeyPath, objects: pl.Series) -> pl.Series:
+    """Polars leaves backslashes unescaped when it gives a list or an object as text."""
+    whole = column.str.starts_with("[") | column.str.starts_with("{")
+    if not whole.any() or not len(positions := (whole & objects.str.contains("\\", literal=True)).arg_true()):
+        return column
+    values = (reduce(child, path, parsed(text)) for text in objects.gather(positions))
+    return column.clone().scatter(
+        positions, [each if isinstance(each, str) else orjson.dumps(each).decode() for each in values]
+    )
+
+
+def child(node: Any, key: str) -> Any:
+    return node.get(key) if isinstance(node, dict) else None
 
 
 def schema_of(paths: set[KeyPath]) -> dict[str, Any]:

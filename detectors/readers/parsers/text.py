@@ -4,7 +4,6 @@ import codecs
 import io
 import json
 from collections.abc import Iterator
-from itertools import chain
 
 import polars as pl
 
@@ -12,7 +11,7 @@ from detectors.readers import limits
 from detectors.readers.containers import Member
 from detectors.readers.parsers.base import as_records, fault
 
-BLOCK_BYTES = 8 * limits.MB
+BLOCK_BYTES = 4 * limits.MB
 TOO_LONG = f"The record is longer than {limits.RECORD_BYTES // limits.MB} MB, which is the limit"
 
 # Logs mix encodings line by line, and what is not UTF-8 is nearly always Windows' Latin.
@@ -39,27 +38,29 @@ def blocks(member: Member, size: int = BLOCK_BYTES) -> Iterator[bytes]:
     yield decoder.decode(b"", final=True).encode()
 
 
+def whole_lines(member: Member) -> Iterator[bytes]:
+    """Blocks cut at line ends. Each begins with one too, so that polars cannot take it for a compressed file."""
+    old_mac, rest = b"\n" not in member.head, b""
+    for block in blocks(member):
+        block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if old_mac else block
+        if end := block.rfind(b"\n") + 1:
+            yield b"".join((b"\n", rest, memoryview(block)[:end]))
+            rest = block[end:]
+        elif len(rest) <= limits.RECORD_BYTES:
+            rest += block
+    if rest:
+        yield b"\n" + rest
+
+
 def lines(member: Member, keep_blank: bool = False) -> Iterator[pl.DataFrame]:
-    old_mac = b"\n" not in member.head
-    number, rest = 1, b""
-    for block in chain(blocks(member), [None]):
-        if block is None:
-            text, rest = rest, b""
-        else:
-            text = rest + (block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if old_mac else block)
-            end = text.rfind(b"\n") + 1
-            text, rest = text[:end], text[end : end + limits.RECORD_BYTES + 1].decode(errors="ignore").encode()
-        if not text:
-            continue
-        # The first newline keeps polars from taking the text for a compressed file.
-        records = as_records(pl.read_lines(b"\n" + text).to_series()[1:], number)
+    number = 1
+    for text in whole_lines(member):
+        records = as_records(pl.read_lines(text).to_series()[1:], number)
         number += len(records)
-        length = pl.col("raw").str.len_bytes()
-        if records.select(length.max()).item() > limits.RECORD_BYTES - 4:
-            too_long = length > limits.RECORD_BYTES - 4
+        if (too_long := records["raw"].str.len_bytes() > limits.RECORD_BYTES).any():
             shortened = pl.when(too_long).then(pl.col("raw").str.head(1000)).otherwise("raw")
             records = records.with_columns(fault(too_long, TOO_LONG), raw=shortened)
-        yield records if keep_blank else records.filter(pl.col("raw").str.contains(r"[^\s\x00\x1a]"))
+        yield records if keep_blank else records.filter(pl.col("raw").str.contains(r"^[\s\x00\x1a]*$").not_())
 
 
 def as_text(raw: pl.Series) -> bytes:
