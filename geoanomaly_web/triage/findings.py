@@ -7,7 +7,7 @@ from typing import Any
 
 from detectors.core.reasons import Reason
 from detectors.core.schema import FEATURE
-from detectors.tuning.top_cases import _merged as merged_reasons
+from detectors.tuning.top_cases import merged_reasons
 
 
 @dataclass(frozen=True)

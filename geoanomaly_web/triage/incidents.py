@@ -29,12 +29,18 @@ def lost_incidents(source: Source, trained: TrainedModel, threshold: float, rule
 
 
 def caught(trained: TrainedModel, threshold: float, rules: Sequence[Rule], labels: pl.DataFrame) -> set[int]:
-    """The ids of the malicious labels with an item in the queue. Feedback is left out: each would raise itself."""
+    return {label for label, level in catch_levels(trained, rules, labels).items() if level >= threshold}
+
+
+def catch_levels(trained: TrainedModel, rules: Sequence[Rule], labels: pl.DataFrame) -> dict[int, float]:
+    """By id, the highest threshold that catches each malicious label. Feedback is left out: each would raise itself."""
     hostile = labels.filter(verdict=MALICIOUS)
     model, items = load_model(trained), labelled_items(trained, hostile)
     items = items.filter(verdicts_of(items, labels) == MALICIOUS)  # not those that a later verdict cleared
     if items.is_empty():
-        return set()
+        return {}
     hidden = Suppressor(model).hiding(items, pl.int_range(items.height, eager=True), rules)
-    flagged = items.filter((pipeline.prioritise(model, items)["priority"] >= threshold) & hidden.is_null())
-    return set(hostile["id"].gather(matches(flagged, hostile)["label"]))
+    seen = items.with_columns(level=pipeline.prioritise(model, items)["priority"]).filter(hidden.is_null())
+    pairs = matches(seen, hostile)
+    levels = pl.DataFrame([hostile["id"].gather(pairs["label"]), seen["level"].gather(pairs["item"])])
+    return dict(levels.group_by("id").max().rows())

@@ -7,6 +7,7 @@ import polars as pl
 from detectors import pipeline
 from detectors.core.reasons import Reason
 from detectors.core.schema import FEATURE
+from detectors.core.words import Kind
 from detectors.model import Model
 from geoanomaly_web.triage.models import Rule
 
@@ -23,6 +24,12 @@ def topics_of(reason: Reason) -> set[str]:
     """The actions, fields or runs that a rule can name to cover this reason."""
     actions = reason.selector.values.get("action", [])
     return {reason.subject, *([reason.feature] if reason.feature else []), *(actions if len(actions) == 1 else [])}
+
+
+def topic_of(reason: Reason, kind: str) -> str:
+    """The one to offer. An odd hour or a new host is about no action, and a rule on the entity and hours covers it."""
+    actions = reason.selector.values.get("action", [])
+    return reason.subject if kind != Kind.ACTIVITY or len(actions) > 1 else "".join(actions)
 
 
 class Suppressor:
@@ -50,7 +57,7 @@ class Suppressor:
         for place, reasons in zip(unexplained, pipeline.explain(self.model, items[unexplained]), strict=True):
             self._topics[place] = set.intersection(*map(topics_of, leading(reasons)))
         count = items.get_column(FEATURE + rule.action, default=None)
-        is_all = None if count is None or self.model.recipe.kind != "activity" else count == items["events"]
+        is_all = None if count is None or self.model.recipe.kind != Kind.ACTIVITY else count == items["events"]
         return [
             place for place in within if rule.action in self._topics[place] or (is_all is not None and is_all[place])
         ]

@@ -36,3 +36,6 @@ def end_expired_rules() -> None:
         with transaction.atomic():
             Rule.objects.filter(pk=rule.pk).update(ended=rule.expires)
             rerank(rule.source, None)
+
+
+UNREMARKABLE = (refresh_queue.name, keep_evidence.name)  # every verdict queues these, so no page shows their progress

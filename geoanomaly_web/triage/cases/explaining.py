@@ -19,7 +19,7 @@ from geoanomaly_web.triage.suppression import leading
 
 COPIED = ("id", "start", "end", "row", "status", "cause", "items", "events", "score", "digest", "priority", "lift")
 LINKS = ("moved_by_id", "rule_id", "follows_id")
-WRITTEN = (*COPIED[1:], *LINKS, "entity", "record", "verdict", "headline", "fold", "calibrated")
+WRITTEN = (*COPIED[1:], *LINKS, "entity", "record", "verdict", "headline", "theme", "fold", "calibrated")
 
 
 def explained(pool: Pool, items: pl.DataFrame, groups: pl.DataFrame) -> Iterator[tuple[Case, Findings]]:
@@ -40,6 +40,7 @@ def explained(pool: Pool, items: pl.DataFrame, groups: pl.DataFrame) -> Iterator
             record="" if group["record"] is None else str(group["record"]),
             verdict=group["verdict"] or "",
             headline=printable(findings[0].reason.text),
+            theme=_number_for(findings[0].reason.signal, findings[0].reason.subject),
             fold=_fold(pool, group, own),
             calibrated=pool.trained.calibrated,
         )
@@ -50,5 +51,9 @@ def _fold(pool: Pool, group: dict[str, Any], explained: list[tuple[dict[str, Any
     """Cases are alike if the same sorts of reason lead, and their strangest items are about the same size."""
     sorts = sorted({(reason.signal, reason.subject) for _, reasons in explained for reason in leading(reasons)})
     size = int(math.log10(max(explained[0][0]["events"], 1)))
-    likeness = repr((pool.trained.source_id, sorts, size, group["unaided"] > group["score"]))
-    return int.from_bytes(hashlib.blake2b(likeness.encode(), digest_size=7).digest())
+    is_sensitive = group["unaided"] > group["score"]
+    return _number_for(pool.trained.source_id, sorts, size, is_sensitive)
+
+
+def _number_for(*parts: object) -> int:
+    return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=7).digest())

@@ -40,6 +40,7 @@ class Case(Owned, Subject):
     moved_by = models.ForeignKey(Label, models.DO_NOTHING, null=True, db_constraint=False, related_name="moved")
     rule = models.ForeignKey(Rule, models.SET_NULL, null=True, related_name="cases")
     follows = models.ForeignKey("self", models.SET_NULL, null=True, related_name="followers")
+    theme = models.BigIntegerField(default=0)  # equal for cases whose weightiest reason is of one sort
     fold = models.BigIntegerField(default=0)  # equal for cases that are alike
     digest = models.BigIntegerField(default=0)  # of all that its findings were made from
     events = models.PositiveBigIntegerField(default=0)  # in its items past the threshold

@@ -31,8 +31,9 @@ class Subject(models.Model):
     @property
     def item_query(self) -> str:
         """The query string that finds its first item."""
-        keys = {"entity": self.entity, "start": self.start and self.start.isoformat(), "record": self.record}
-        return urlencode({name: value for name, value in keys.items() if value})
+        start, row = self.start and self.start.isoformat(), None if self.record else self.row
+        keys = {"entity": self.entity, "start": start, "record": self.record, "row": row}
+        return urlencode({name: value for name, value in keys.items() if value not in (None, "")})
 
 
 class LabelSet(Owned):
