@@ -137,7 +137,8 @@ def _fit_items(features: Features, items: pl.DataFrame, baseline: Mask, state: T
     raw, held_out = _fit_detector(features, detector, items, baseline, progress)
     facts = Facts.of(items.select("entity", "start", "end").filter(baseline))
     notes = [*features.notes, *detector.notes, *_notes_on(facts)]
-    model = Model(features, detector, Tail.fit(held_out), default_threshold(items), facts, notes, state)
+    calibration = Tail.fit(held_out, ceiling=detector.ceiling)
+    model = Model(features, detector, calibration, default_threshold(items), facts, notes, state)
     return Scored(model, _with_scores(model, items, raw), state)
 
 

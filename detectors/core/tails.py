@@ -14,6 +14,7 @@ KNOTS_A_DECADE = 40
 DOUBTED_SHARE, DOUBTED_COUNT = 1e-3, 10
 SHAPES = np.linspace(0.02, 1.5, 38)
 HUGE = 1e100
+SMALLEST_GAP = 1e-12
 
 
 @dataclass(frozen=True)
@@ -24,11 +25,12 @@ class Tail:
     scores: Floats
     scale: float
     shape: float
+    ceiling: float | None = None
 
     @classmethod
-    def fit(cls, values: ArrayLike, weights: ArrayLike | None = None) -> Self:
-        """A weight counts its value that many times."""
-        distinct, counts = _tally(values, weights)
+    def fit(cls, values: ArrayLike, weights: ArrayLike | None = None, ceiling: float | None = None) -> Self:
+        """A weight counts its value that many times. Give a `ceiling` for values that level off toward one."""
+        distinct, counts = _tally(_unbounded(values, ceiling), weights)
         at_least = np.cumsum(counts[::-1])[::-1]
         total = at_least[0]
         scores = np.log10((total + 1) / at_least)
@@ -37,11 +39,11 @@ class Tail:
         # A knot on both sides of each step keeps the chance of a much repeated value exact.
         steps = np.flatnonzero(np.diff(np.floor(scores[: last + 1] * KNOTS_A_DECADE)))
         kept = np.unique(np.concatenate([[0, last], steps, steps + 1]))
-        return cls(distinct[kept], scores[kept], *_pareto(distinct, counts, at_least, last))
+        return cls(distinct[kept], scores[kept], *_pareto(distinct, counts, at_least, last), ceiling)
 
     def score(self, values: ArrayLike) -> Floats:
         """Finite, positive and strictly increasing."""
-        values = _finite(values)
+        values = _unbounded(values, self.ceiling)
         scores = np.asarray(np.interp(values, self.knots, self.scores))
         above, below = values > self.knots[-1], values < self.knots[0]
         scores[above] += np.log1p(self.shape * (values[above] - self.knots[-1]) / self.scale) / self.shape / np.log(10)
@@ -53,7 +55,8 @@ class Tail:
         scores = np.maximum(np.asarray(scores, float), 1 / HUGE)
         past = np.clip((scores - self.scores[-1]) * self.shape * np.log(10), 0, np.log(HUGE))
         short = np.maximum(self.scores[0] / scores - 1, 0)
-        return np.interp(scores, self.scores, self.knots) + self.scale * (np.expm1(past) / self.shape - short)
+        values = np.interp(scores, self.scores, self.knots) + self.scale * (np.expm1(past) / self.shape - short)
+        return values if self.ceiling is None else self.ceiling * (1 - _gap_at(values))
 
     def to_tree(self) -> Tree:
         return asdict(self)
@@ -63,15 +66,21 @@ class Tail:
         return cls(**tree)
 
 
-def _finite(values: ArrayLike) -> Floats:
-    return np.clip(np.nan_to_num(np.asarray(values, float), nan=HUGE), -HUGE, HUGE)
+def _unbounded(values: ArrayLike, ceiling: float | None) -> Floats:
+    """Finite values. Under a ceiling, each halving of the gap to it is one more step, down to rounding errors."""
+    finite = np.clip(np.nan_to_num(np.asarray(values, float), nan=HUGE), -HUGE, HUGE)
+    return finite if ceiling is None else -np.arcsinh((1 - finite / ceiling) / SMALLEST_GAP)
 
 
-def _tally(values: ArrayLike, weights: ArrayLike | None) -> tuple[Floats, Floats]:
+def _gap_at(steps: Floats) -> Floats:
+    return np.sinh(-steps.clip(-600, 600)) * SMALLEST_GAP
+
+
+def _tally(values: Floats, weights: ArrayLike | None) -> tuple[Floats, Floats]:
     if weights is None:
-        distinct, counts = np.unique(_finite(values), return_counts=True)
+        distinct, counts = np.unique(values, return_counts=True)
     else:
-        distinct, which = np.unique(_finite(values), return_inverse=True)
+        distinct, which = np.unique(values, return_inverse=True)
         counts = np.bincount(which, np.asarray(weights, float))
     seen = counts > 0
     return (distinct[seen], counts[seen].astype(float)) if seen.any() else (np.zeros(1), np.ones(1))
