@@ -5,12 +5,15 @@ from geoanomaly_web.jobs.running import Run
 from geoanomaly_web.sources.models import Upload
 from geoanomaly_web.sources.removal import cutoff_of, reaching_before
 from geoanomaly_web.sources.uploads import remove_original
-from geoanomaly_web.training.models import TrainedModel
-from geoanomaly_web.training.pruning import discard_models, prune_models
+from geoanomaly_web.training.models import Schedule, TrainedModel
+from geoanomaly_web.training.pruning import prune_models
 from geoanomaly_web.training.retraining import bring_up_to_date
 from geoanomaly_web.training.scoring import drop_items_before, mark_changed
 from geoanomaly_web.triage import erasure
 from geoanomaly_web.triage.evidence import keep_lines
+
+Status = TrainedModel.Status
+ERASED = "The details were removed by an erasure."
 
 
 def expire(run: Run) -> None:
@@ -28,11 +31,11 @@ def expire(run: Run) -> None:
     for upload in gone:
         source.store.withdraw(str(upload.pk))
     run.progress("Removing items", 0.3)
-    for trained in source.trained_models.all():
-        # One that learnt only from events that are gone would hold their values for ever.
-        if (last := trained.span[1]) and last < cutoff:
-            trained.status = TrainedModel.Status.DISCARDED
-            trained.save(update_fields=["status"])
+    # A model that learnt only from events that are gone would hold their values for ever.
+    spent = [trained.pk for trained in source.trained_models.all() if (trained.span[1] or cutoff) < cutoff]
+    if source.trained_models.filter(pk__in=spent, status=Status.ACTIVE).exists():
+        mark_changed(source, None, needs_fit=True)
+    source.trained_models.filter(pk__in=spent).exclude(status=Status.ACTIVE).update(status=Status.DISCARDED)
     prune_models(source)
     drop_items_before(run, cutoff)
     bring_up_to_date(run, run.progress)
@@ -50,11 +53,14 @@ def erase(run: Run, entity: str) -> None:
     source.store.erase(entity)
     for upload in source.uploads.filter(created__lte=run.job.created):
         _forget_text(upload)
-    mark_changed(source, None)
-    discard_models(source)
-    erasure.erase_entity(source, entity)
-    source.jobs.exclude(error="").update(error="The cause was removed by an erasure.")
+    with run.committing():
+        mark_changed(source, None, needs_fit=True)
+        # Errors quote lines, and refusals name incidents.
+        source.jobs.exclude(error="").update(error=ERASED)
+        source.trained_models.exclude(refusal="").update(refusal=ERASED)
+        Schedule.objects.filter(source=source).update(last_run=None, last_outcome="")
     bring_up_to_date(run, run.progress)
+    erasure.erase_entity(source, entity)  # last, or the old model could open their cases again
     run.touch(arguments={"entity": ""})
 
 

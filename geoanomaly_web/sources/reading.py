@@ -49,11 +49,9 @@ def _withdraw(run: Run) -> None:
         keep_lines(source, portion(run.progress, 0, 0))
     for key in surplus:
         upload, active = source.uploads.filter(pk=key).first(), source.active_model
+        was_learnt = bool(upload and upload.receipt and active and active.created > upload.created)
         with run.committing():
-            mark_changed(source, store.span(key)[0])
-            if upload and upload.receipt and active and active.created > upload.created:
-                source.needs_fit = True
-                source.save(update_fields=["needs_fit"])
+            mark_changed(source, store.span(key)[0], needs_fit=was_learnt)
         store.withdraw(key)
     for upload in leaving:
         remove_original(upload)

@@ -20,6 +20,7 @@ from geoanomaly_web.training.health import profile_of
 from geoanomaly_web.training.manifest import BEGINNING, MODEL_FILE, Manifest, fresh_name
 from geoanomaly_web.training.models import Schedule, TrainedModel
 from geoanomaly_web.training.pruning import prune_models
+from geoanomaly_web.training.results import count_items
 from geoanomaly_web.training.scoring import catch_up, write_items
 from geoanomaly_web.triage.labels import labels_for
 
@@ -46,7 +47,7 @@ def fit_model(run: Run, recipe: Recipe, occasion: str, progress: Progress) -> Tr
     trained = kept.filter(job=run.job, inputs=inputs).first()
     if not trained:
         trained = TrainedModel(source=source, job=run.job, user=run.job.user, occasion=occasion, inputs=inputs)
-        trained.key, trained.revision, trained.events = fresh_name(), fresh_name(), source.accepted_events
+        trained.key, trained.revision = fresh_name(), fresh_name()
         try:
             _fit(trained, recipe, labels, portion(progress, 0, 0.9))
             with run.committing():
@@ -56,6 +57,8 @@ def fit_model(run: Run, recipe: Recipe, occasion: str, progress: Progress) -> Tr
             shutil.rmtree(trained.folder, ignore_errors=True)
             raise
     catch_up(run, trained, portion(progress, 0.9, 1))
+    trained.scored = count_items(trained)
+    trained.save(update_fields=["scored"])
     prune_models(source)
     return trained
 

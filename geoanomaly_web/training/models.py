@@ -36,7 +36,7 @@ class TrainedModel(Owned):
     default_threshold = models.FloatField()
     notes = models.JSONField(default=list)
     facts = models.JSONField(default=dict)  # items, entities, first, last
-    events = models.PositiveBigIntegerField(default=0)  # in the source at the time
+    scored = models.PositiveBigIntegerField(default=0)  # the items that the source held at the time
     inputs = models.CharField(max_length=64, blank=True)  # a digest of all that went into the fit
 
     key = models.CharField(max_length=32)  # names its folder

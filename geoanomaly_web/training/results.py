@@ -25,6 +25,10 @@ def scan_items(trained: TrainedModel) -> pl.LazyFrame:
     return pl.concat(parts, how="diagonal_relaxed")
 
 
+def count_items(trained: TrainedModel) -> int:
+    return scan_items(trained).select(pl.len()).collect().item()
+
+
 def load_shortlist(trained: TrainedModel) -> pl.DataFrame:
     """The best items and the sensitive ones, in time order."""
     return _frame_at(trained.folder / Manifest.from_json(trained.files).shortlist).clone()

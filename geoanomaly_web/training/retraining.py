@@ -11,12 +11,13 @@ from geoanomaly_web.training.checks import losses_of, objections_to
 from geoanomaly_web.training.fitting import current_recipe, fit_model, inputs_of
 from geoanomaly_web.training.models import TrainedModel
 from geoanomaly_web.training.pruning import discard_models, prune_models
+from geoanomaly_web.training.results import count_items
 from geoanomaly_web.training.scoring import catch_up
 from geoanomaly_web.triage.cases import sync_cases
 from geoanomaly_web.triage.labels import labels_for
 
 Status = TrainedModel.Status
-# A source that holds this many times the events of its last fit has outgrown it.
+# A source that holds this many times the items of its last fit has outgrown it. Not events: one flood has those.
 OUTGROWN = 3
 
 
@@ -28,13 +29,11 @@ def bring_up_to_date(run: Run, progress: Progress) -> None:
         discard_models(source)
     elif not active or source.needs_fit:
         _start_afresh(run, work)
-    elif (
-        source.accepted_events
-        > OUTGROWN * source.trained_models.exclude(status=Status.CANDIDATE).latest("number").events
-    ):
-        _challenge(run, active, "the log outgrew the model", work)
     else:
-        catch_up(run, active, work)
+        catch_up(run, active, portion(work, 0, 0.5))
+        last_try = source.trained_models.exclude(status=Status.CANDIDATE).latest("number")
+        if count_items(active) > OUTGROWN * last_try.scored:
+            _challenge(run, active, "the log outgrew the model", portion(work, 0.5, 1))
     _update_cases(run, progress)
 
 
@@ -82,8 +81,8 @@ def _start_afresh(run: Run, progress: Progress) -> None:
 
 def _challenge(run: Run, active: TrainedModel, occasion: str, progress: Progress) -> str:
     source = run.source
-    catch_up(run, active, portion(progress, 0, 0.3))
-    candidate = fit_model(run, current_recipe(source), occasion, portion(progress, 0.3, 0.95))
+    catch_up(run, active, portion(progress, 0, 0.05))
+    candidate = fit_model(run, current_recipe(source), occasion, portion(progress, 0.05, 0.95))
     progress("Checking the candidate", 0.95)
     if candidate.status == Status.CANDIDATE:
         objections = objections_to(candidate, active)

@@ -22,12 +22,13 @@ from geoanomaly_web.triage.labels import labels_for
 KEPT_CHECKPOINTS = 8
 
 
-def mark_changed(source: Source, since: datetime | None) -> None:
-    """Note that events from this moment on were added or removed. None: anywhere."""
+def mark_changed(source: Source, since: datetime | None, needs_fit: bool = False) -> None:
+    """Note that events from this moment on were added or removed; with no moment, anywhere."""
     since = since if since and can_be_cut(source) else BEGINNING
     source.trained_models.filter(Q(stale_since=None) | Q(stale_since__gt=since)).update(stale_since=since)
     source.revision += 1
-    source.save(update_fields=["revision"])
+    source.needs_fit |= needs_fit
+    source.save(update_fields=["revision", "needs_fit"])
 
 
 def catch_up(run: Run, trained: TrainedModel, progress: Progress) -> None:

@@ -28,12 +28,11 @@ def adopt_model(run: Run, model: int, at_once: bool) -> None:
 
 
 @job("retrain")
-def retrain(run: Run, forced: bool) -> dict[str, str]:
+def retrain(run: Run, forced: bool) -> None:
     from geoanomaly_web.training import retraining
 
     outcome = retraining.retrain(run, forced)
     Schedule.objects.filter(source=run.source).update(last_run=timezone.now(), last_outcome=outcome)
-    return {"outcome": outcome}
 
 
 @app.task(name="retrain on schedule")
