@@ -56,6 +56,11 @@ class Detector(ABC):
         return type(self)(**self.settings).fit(points)
 
     @property
+    def ceiling(self) -> float | None:
+        """The figure that `raw` nears as points grow stranger, if it levels off."""
+        return None
+
+    @property
     def notes(self) -> list[str]:
         """What the model's page must say of this fit, such as that it used a sample."""
         return self.fitted.get("notes", [])

@@ -3,7 +3,7 @@ from typing import Self
 
 import numpy as np
 
-from detectors.algorithms.arrays import dense, explanation, packed, row_runs, unpacked
+from detectors.algorithms.arrays import LARGEST, dense, explanation, packed, row_runs, unpacked
 from detectors.algorithms.base import Detector
 from detectors.algorithms.distinct import Distinct
 from detectors.algorithms.neighbours import Index, index_of
@@ -15,7 +15,8 @@ NEAR_PAIRS = 1 / 3  # by default, this share of all pairs of unequal points are 
 DENSE_SHARE = 0.95  # the largest clusters are dense until they hold this share of the items
 # So that a point exactly `width` away is within it, however its distance is rounded.
 ROUNDING = 1 + 1e-6
-FEW = 256
+STEEPNESS = 4.5  # that of a bell curve for which the width is three standard deviations
+FEW = 256  # rows, among which the pass is made one by one
 
 
 class Cluster(Detector):
@@ -81,9 +82,9 @@ class Cluster(Detector):
         _, points, weights = distinct.sample(len(distinct.weights))  # all that weigh anything
         width = self.settings["width"] or distinct.spread(NEAR_PAIRS)
         centres = points[founders(points, np.arange(len(weights)), width * ROUNDING)]
-        counts = sum(
-            index_of(points[rows], weights[rows]).count_within(centres, width * ROUNDING) for rows in row_runs(points)
-        )
+        counts = np.zeros(centres.shape[0])
+        for rows in row_runs(points):
+            counts += index_of(points[rows], weights[rows]).count_within(centres, width * ROUNDING)
         self.fitted = {"width": width, "centres": packed(centres), "counts": counts, "total": weights.sum()}
         vars(self).pop("index", None)
 
@@ -100,9 +101,13 @@ class Cluster(Detector):
         return distances[distinct.of_row, 0], clusters[distinct.of_row, 0]
 
     def figure(self, others: Floats, distances: Floats) -> Floats:
-        """Minus the logarithm of the share of points that are near. Nearness to the centre adds less than one point."""
-        width = self.fitted["width"]
-        return np.log(self.fitted["total"] + 1) - np.log(others + width / (width + distances))
+        """Minus the logarithm of the share of points that are near; nearness to the centre adds less than one point.
+
+        Outside every cluster the share falls off as a bell curve would, so a far point stands out without limit.
+        """
+        widths = distances / np.maximum(self.fitted["width"], distances / LARGEST)
+        share = (others + 1 - np.minimum(widths, 1) / 2) / (self.fitted["total"] + 1)
+        return STEEPNESS * np.maximum(widths**2 - 1, 0) - np.log(share)
 
     @cached_property
     def index(self) -> Index:

@@ -49,6 +49,10 @@ class Svm(Detector):
     def held_out_raw(self, points: Points, raw: Floats) -> Floats:
         return raw + self.own_terms
 
+    @property
+    def ceiling(self) -> float:
+        return self.fitted["boundary"]
+
     def explain(self, points: Points) -> Points:
         """The squared gaps to a mean of the support vectors, each counted as much as it vouches for the point."""
         vectors, alphas = Pairwise(unpacked(self.fitted["vectors"])), self.fitted["alphas"]

@@ -50,3 +50,8 @@ def test_the_fullest_clusters_are_dense_and_have_the_lowest_figures():
 
 def test_the_default_width_follows_the_scale_of_the_points():
     assert Cluster().fit(LINE * 1000).fitted["width"] == pytest.approx(Cluster().fit(LINE).fitted["width"] * 1000)
+
+
+def test_outside_every_cluster_raw_grows_with_the_square_of_the_distance():
+    near, far, farther = Cluster(width=1).fit(LINE).raw(np.array([[-2.0], [-100], [-200]]))
+    assert (farther - near) / (far - near) == pytest.approx(4, rel=0.01)

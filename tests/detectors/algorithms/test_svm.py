@@ -36,3 +36,9 @@ def test_the_defaults_on_a_sample_rank_as_the_exact_fit_does_and_say_so(monkeypa
     assert spearmanr(figures, exact.fit_raw(points)).statistic > 0.95
     assert "sample of 900 of the 1,800" in sampled.notes[0]
     assert exact.notes == []
+
+
+def test_raw_levels_off_at_the_ceiling():
+    detector = Svm().fit(SETS["repeated counts"])
+    assert detector.raw(SETS["repeated counts"]).max() < detector.ceiling
+    assert detector.raw(np.full((1, 5), 1e3))[0] == pytest.approx(detector.ceiling)
