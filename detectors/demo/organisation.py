@@ -54,8 +54,7 @@ class Organisation:
             for number, day in enumerate(self.days()):
                 # Far fewer seconds than events need formatting.
                 seconds = day["time"].unique(maintain_order=True).dt.strftime("%Y-%m-%dT%H:%M:%SZ")
-                text = day.with_columns(seconds.gather(day["time"].rle_id())).write_csv(include_header=number == 0)
-                file.write(text.encode())
+                day.with_columns(seconds.gather(day["time"].rle_id())).write_csv(file, include_header=number == 0)
                 count += day.height
         return count
 
