@@ -3,25 +3,83 @@ from typing import Self
 import numpy as np
 
 from detectors.algorithms.base import Detector
+from detectors.algorithms.multivariate import Multivariate
 from detectors.core.points import Floats, Points
 from detectors.core.tails import Tail
+from detectors.features.activity.signals import SIGNALS
+
+WEIGHTS = np.array([signal.weight for signal in SIGNALS.values()], np.float32)
+# A signal that keeps its word passes this strength in no more than this share of the items. Any other is turned down.
+CHECKED_STRENGTH, CHECKED_SHARE = 1.7, 0.025
+FEWEST_PAST_CHECK = 10  # in a small log, an attack must not turn its own signal down
+# Being unlike everyone else is a weak sign: every administrator is.
+COUNTS_WEIGHT, COUNTS_MOST = 0.6, 4
+SAMPLE = 30_000
 
 
 class AutoActivity(Detector):
-    """Puts each signal on the score scale, and lets the rarest lead."""
+    """Mahalanobis's distance of an item's signals from none at all.
+
+    So the strongest leads, unrelated ones add up, and those that always come together count once. The columns after
+    the signals' are counts of actions: a multivariate Gaussian on those is one more signal.
+    """
 
     name = "auto"
 
     def fit(self, points: Points, weights: Floats | None = None) -> Self:
-        self.fitted = {"tails": [Tail.fit(signal, weights).to_tree() for signal in np.asarray(points).T]}
+        signals, counts = _split(points)
+        weights = np.ones(len(signals), np.float32) if weights is None else weights
+        rank = max(CHECKED_SHARE * weights.sum(), FEWEST_PAST_CHECK)
+        reached = np.array([_strength_at(rank, signal, weights) for signal in signals.T])
+        scales = (WEIGHTS * CHECKED_STRENGTH / np.maximum(reached, CHECKED_STRENGTH)).astype(np.float32)
+        alone = np.eye(len(SIGNALS))
+        products = (signals.T * weights) @ signals * np.outer(scales, scales) / weights.sum() + 1e-3 * alone
+        lengths = np.sqrt(np.diag(products))
+        self.fitted = {
+            "scales": scales,
+            "precision": np.linalg.inv((products / np.outer(lengths, lengths) + alone) / 2),
+        }
+        if counts.size:
+            some = slice(None, None, len(counts) // SAMPLE + 1)
+            everyone = Multivariate().fit(counts[some], weights[some])
+            tail = Tail.fit(everyone.raw(counts[some]), weights[some])
+            self.fitted |= {"everyone": everyone.to_tree(), "tail": tail.to_tree()}
         return self
 
     def raw(self, points: Points) -> Floats:
-        return np.log10(self.explain(points).sum(axis=1))
+        signals, counts = _split(points)
+        return np.sqrt(self._parts(signals).sum(axis=1) + self._unlike_everyone(counts) ** 2)
 
     def explain(self, points: Points) -> Floats:
-        signals = zip(self.fitted["tails"], np.asarray(points).T, strict=True)
-        return 10 ** np.column_stack([Tail.from_tree(tail).score(signal) for tail, signal in signals]).clip(max=100)
+        signals, counts = _split(points)
+        if not counts.size:
+            return self._parts(signals)
+        shares = np.asarray(Multivariate.from_tree(self.fitted["everyone"]).explain(counts))
+        shares *= (self._unlike_everyone(counts) ** 2 / (shares.sum(axis=1) + 1e-12))[:, None]
+        return np.hstack([self._parts(signals), shares])
 
     def held_out_raw(self, points: Points, raw: Floats) -> Floats:
-        return raw
+        """Each item was judged by its past alone. The later ones, whose pasts are longer, are like those to come."""
+        return raw[len(raw) // 2 :] if len(raw) > 2000 else raw
+
+    def _parts(self, signals: Floats) -> Floats:
+        scaled = signals * self.fitted["scales"]
+        return np.maximum(scaled * (scaled @ self.fitted["precision"]), 0)
+
+    def _unlike_everyone(self, counts: Floats) -> Floats:
+        if not counts.size:
+            return np.zeros(len(counts))
+        score = Tail.from_tree(self.fitted["tail"]).score(Multivariate.from_tree(self.fitted["everyone"]).raw(counts))
+        return COUNTS_WEIGHT * COUNTS_MOST * np.tanh(score / COUNTS_MOST)
+
+
+def _split(points: Points) -> list[Floats]:
+    return np.hsplit(np.asarray(points), [len(SIGNALS)])
+
+
+def _strength_at(rank: float, signal: Floats, weights: Floats) -> float:
+    """The strength that more than this many items reach, if it is high enough to matter."""
+    high = np.flatnonzero(signal > CHECKED_STRENGTH)
+    high = high[np.argsort(-signal[high])]
+    reaching = high[np.cumsum(weights[high]) > rank]
+    return signal[reaching[0]] if len(reaching) else 0

@@ -1,77 +1,161 @@
+from datetime import timedelta
+
 import numpy as np
 import polars as pl
 
 from detectors.core.archive import Tree
+from detectors.core.errors import InputError
+from detectors.core.labels import in_baseline
 from detectors.core.points import Floats, Points
 from detectors.core.progress import Progress
-from detectors.core.reasons import Reason, Selector
-from detectors.core.schema import FEATURE, ITEM_SCHEMA, Events
-from detectors.features.activity import phrases
-from detectors.features.activity.counts import OTHER, count_table
+from detectors.core.reasons import Reason
+from detectors.core.schema import FEATURE, Events
+from detectors.features.activity import evidence, phrases
+from detectors.features.activity.counts import OTHER, Counts, count_table, other_actions
+from detectors.features.activity.crowds import Notice, notices_of
+from detectors.features.activity.history import History
+from detectors.features.activity.likeness import likeness_of
+from detectors.features.activity.peers import nearest_peers, peer_groups
+from detectors.features.activity.scene import Scene
+from detectors.features.activity.signals import SIGNALS
+from detectors.features.activity.signals.probes import served
+from detectors.features.activity.survey import action_shares, norms_of, usage_of
+from detectors.features.activity.telling import UNLIKE_EVERYONE, reasons_of
+from detectors.features.activity.windows import Windows
 from detectors.features.base import Features
-from detectors.features.normalisation import Normalisation
+
+OPENING_EVENTS = 1_000_000  # everyone's usual amounts come from the log's first days, up to about this many events
+MOST_COUNTS = 300_000_000  # events times columns: a larger log gets fewer columns
+FEWEST_COLUMNS, PLOTTED_COLUMNS, MOST_COLUMNS = 16, 64, 1000
+COMPARED_COLUMNS = 16
+SHORT_HISTORY = timedelta(days=14)
+MOST_NOTICES = 5
 
 
 class ActivityFeatures(Features):
-    def _scored(self, events: pl.DataFrame) -> pl.DataFrame:
-        grouped = {action: name for name, actions in self.recipe.groups.items() for action in actions}
-        return events.filter(pl.col("weight") > 0, pl.col("entity").is_not_null()).with_columns(
-            pl.col("action").fill_null("event").replace(grouped), start=pl.col("time").dt.truncate(self.recipe.span)
-        )
+    """`auto` works on the signals' findings, and the geometric detectors on the counts of actions."""
 
-    def survey(self, events: Events, labels: pl.DataFrame, progress: Progress) -> None:
-        counts = pl.concat(self._scored(chunk).group_by("action").len() for chunk in events)
-        ranked = counts.group_by("action").sum().sort("len", "action", descending=[True, False])
-        self.fitted["actions"] = [action for action in ranked["action"].head(40) if action != OTHER]
-
-    def step(self, state: Tree, events: pl.DataFrame, labels: pl.DataFrame) -> tuple[pl.DataFrame, Tree]:
-        events = self._scored(events)
-        items = events.group_by("start", "entity").agg(pl.col("sensitive").any(), events=pl.col("weight").sum())
-        items = items.sort("start", "entity").with_row_index("item")
-        actions = events.group_by("start", "entity", "action").agg(count=pl.col("weight").sum())
-        table = count_table(actions.join(items, on=["start", "entity"]), items.height, self.fitted["actions"])
-        items = items.with_columns(end=pl.col("start") + self.recipe.span, record=None, row=None)
-        return items.select(ITEM_SCHEMA.names()).cast(ITEM_SCHEMA).hstack(table), state
-
-    def fit_map(self, items: pl.DataFrame) -> None:
-        names = [name for name in self.switches() if name not in self.recipe.off]
-        if self.recipe.map == "none" and OTHER in names and not items[FEATURE + OTHER].sum():
-            names.remove(OTHER)
-        counts = pl.DataFrame({name: items[FEATURE + name] for name in names})
-        self.fitted["map"] = Normalisation.fit(counts, self.recipe.map, self.recipe.transforms).to_tree()
-        self.fitted["usual"] = {name: np.quantile(counts[name], [0.05, 0.95], method="nearest") for name in names}
+    # The survey's work on the first events, which the first step would otherwise repeat.
+    _opening: tuple[pl.DataFrame, Windows] | None = None
 
     @property
-    def _map(self) -> Normalisation:
-        return Normalisation.from_tree(self.fitted["map"])
+    def _auto(self) -> bool:
+        return self.recipe.detector == "auto"
+
+    @property
+    def _counts(self) -> Counts:
+        return Counts(self.recipe, self.fitted)
+
+    @property
+    def _compared(self) -> list[str]:
+        """The actions whose counts `auto` compares with everyone's."""
+        on = [name for name in self.fitted["vocabulary"] if name not in self.recipe.off]
+        return [] if UNLIKE_EVERYONE in self.recipe.off else on[:COMPARED_COLUMNS]
+
+    def survey(self, events: Events, labels: pl.DataFrame, progress: Progress) -> None:
+        opening: list[pl.DataFrame] = []
+        usage = pl.DataFrame()
+        for number, chunk in enumerate(events):
+            progress("Surveying", number / (number + 4))
+            usage = pl.concat([usage, usage_of(chunk, self.recipe)]).group_by("entity", "action", "part").sum()
+            if sum(map(len, opening)) < OPENING_EVENTS:
+                opening.append(chunk)
+        if usage.is_empty():
+            raise InputError("Nothing to fit on: the log has no event with a time and an entity.")
+        actions, total = action_shares(usage), int(usage["count"].sum())
+        columns = int(np.clip(MOST_COUNTS // total, FEWEST_COLUMNS, PLOTTED_COLUMNS if self._auto else MOST_COLUMNS))
+        vocabulary = [action for action in actions["action"].head(columns) if action != OTHER]
+        self.fitted |= {
+            "actions": actions,
+            "vocabulary": vocabulary,
+            # For `auto` the counts only feed plots, so on a very large log they may be narrow.
+            "count type": "uint16" if self._auto and columns == FEWEST_COLUMNS else "uint32",
+            "peers": peer_groups(usage, vocabulary[:PLOTTED_COLUMNS]),
+        }
+        if self._auto:
+            self._survey_opening(opening[0] if len(opening) == 1 else pl.concat(opening, how="diagonal"), labels)
+
+    def _survey_opening(self, events: pl.DataFrame, labels: pl.DataFrame) -> None:
+        self._opening = events, (windows := Windows(events, self.recipe))
+        trusted = in_baseline(windows.items, labels).to_numpy()
+        self.fitted |= {
+            "norms": {cells.name: norms_of(cells, windows, trusted) for cells in windows.amounts},
+            "served": served(windows).select("path"),
+            "fields": [phrases.field(field) for field in windows.fields(pl.String) + windows.fields(pl.Float64)],
+        }
+
+    def step(self, state: Tree, events: pl.DataFrame, labels: pl.DataFrame) -> tuple[pl.DataFrame, Tree]:
+        opening, self._opening = self._opening, None
+        windows = opening[1] if opening and opening[0] is events else Windows(events, self.recipe)
+        vocabulary = self.fitted["vocabulary"]
+        if self._auto:
+            found = evidence.NO_FINDINGS
+            if windows.count:
+                history = History(windows, state, self.fitted, labels)
+                found, state = evidence.gather(history), history.memory.to_tree()
+            rows = found.select("item", pl.struct(pl.exclude("item")).alias(evidence.FINDINGS))
+        else:
+            rows = other_actions(windows, vocabulary)
+        counts = count_table(windows, vocabulary, self.fitted["count type"])
+        return windows.items.hstack(counts).with_columns(_by_item(rows, windows.count)), state
+
+    def fit_map(self, items: pl.DataFrame) -> None:
+        if not self._auto:
+            self._counts.fit(items)
+            return
+        notes = [notice.text for notice in self.notices(items)[-MOST_NOTICES:]]
+        if (span := items.select(pl.max("end") - pl.min("start")).item()) < SHORT_HISTORY:
+            notes.append(
+                f"History is short ({phrases.duration(span)}), so entities are judged mostly against each other. "
+                "Odd hours, new values and slow changes show best after two weeks."
+            )
+        self.fitted["notes"] = notes
 
     def points(self, items: pl.DataFrame) -> Floats:
-        return self._map.points(pl.DataFrame({name: items[FEATURE + name] for name in self._map.owners}))
+        """For `auto`, a column for each signal, and then the logarithms of the commonest actions' counts."""
+        if not self._auto:
+            return self._counts.points(items)
+        counts = [np.log1p(items[FEATURE + name].to_numpy(), dtype=np.float32) for name in self._compared]
+        return np.column_stack([evidence.strengths(items), *counts])
 
     def likeness(self, items: pl.DataFrame) -> Floats:
-        return np.log1p(items.select(pl.selectors.starts_with(FEATURE)).to_numpy())
+        return likeness_of(items)
 
     def coordinate(self, feature: str, values: Floats) -> tuple[int, Floats] | None:
-        return self._map.coordinate(feature, values)
+        return None if self._auto else self._counts.map.coordinate(feature, values)
 
     def reasons(self, items: pl.DataFrame, contributions: Points) -> list[list[Reason]]:
-        names, explained = self._map.owners, []
-        for item, weights in zip(items.iter_rows(named=True), np.asarray(contributions) + 1e-9, strict=True):
-            shares, reasons = weights / weights.sum(), []
-            for place in np.argsort(-shares)[:3]:
-                name = names[place]
-                usual = phrases.between(*self.fitted["usual"][name])
-                text = (
-                    f"{phrases.times(item[FEATURE + name], name)} {phrases.within(self.recipe.span)}; usually {usual}"
-                )
-                values = {"entity": [item["entity"]], "action": [name, *self.recipe.groups.get(name, [])]}
-                selector = Selector(item["start"], item["end"], values)
-                reasons.append(Reason(text, float(shares[place]), "count", name, selector, name))
-            explained.append(reasons)
-        return explained
+        if not self._auto:
+            return self._counts.reasons(items, np.asarray(contributions))
+        rows = zip(items.iter_rows(named=True), np.asarray(contributions), strict=True)
+        return [reasons_of(Scene(item, self.recipe), weights, self._compared) for item, weights in rows]
 
     def switches(self) -> dict[str, str]:
-        return {name: f"Count of {name} in a window" for name in [*self.fitted["actions"], OTHER]}
+        counts = dict.fromkeys(self.fitted["vocabulary"], "How often this action happens in a window")
+        if not self._auto:
+            return counts | {OTHER: "How often any other action happens in a window"}
+        signals = {name: signal.description for name, signal in SIGNALS.items()}
+        signals[UNLIKE_EVERYONE] = "Counts of actions that are rare for anyone"
+        fields = dict.fromkeys(self.fitted["fields"] + self.recipe.off, "The values of this field")
+        return signals | fields | counts | signals
+
+    @property
+    def actions(self) -> list[str]:
+        return self.fitted["actions"]["action"].head(MOST_COLUMNS).to_list()
+
+    def notices(self, items: pl.DataFrame) -> list[Notice]:
+        """The changes among these items that reached everyone at once, oldest first."""
+        if not self._auto:
+            return []
+        found = evidence.unpacked(items, "signal", "subject", "detail", "strength", "crowd").drop_nulls("crowd")
+        return notices_of(found.with_columns(items["start"].gather(found["item"])))
 
     def peers_of(self, entity: str) -> list[str]:
-        return []
+        """The entities of its peer group that behave most like it, nearest first."""
+        return nearest_peers(self.fitted["peers"], entity)
+
+
+def _by_item(rows: pl.DataFrame, count: int) -> pl.Series:
+    """Rows of an `item` and a value, as a list of values for each item: null where it has none."""
+    items, lists = rows.group_by("item", maintain_order=True).agg(pl.all())
+    return lists.gather(pl.Series(dtype=pl.UInt32).clear(count).scatter(items, np.arange(len(items))))

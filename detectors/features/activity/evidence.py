@@ -1,0 +1,67 @@
+"""What `auto` works on: every signal's findings, as a column of the items and as points."""
+
+import numpy as np
+import polars as pl
+
+from detectors.core.points import Floats
+from detectors.features.activity.crowds import mark_crowds
+from detectors.features.activity.findings import FINDING_SCHEMA
+from detectors.features.activity.history import History
+from detectors.features.activity.signals import SIGNALS
+from detectors.features.activity.signals.persistence import PERSISTENCE, accumulate
+from detectors.features.activity.signals.rise import RISE
+from detectors.features.activity.signals.sensitive import SENSITIVE
+
+FINDINGS = "findings"
+SIGNAL = pl.Enum(list(SIGNALS))
+NO_FINDINGS = pl.DataFrame(schema={**FINDING_SCHEMA, "signal": SIGNAL, "crowd": pl.UInt32})
+MOST_FINDINGS = 3  # of one signal in one item
+
+
+def gather(history: History) -> pl.DataFrame:
+    """Every finding of the step, in the order of the items and then strongest first."""
+    off = history.windows.recipe.off
+    tables = [
+        table.with_columns(signal=pl.lit(name, SIGNAL))
+        for name, signal in SIGNALS.items()
+        if name not in off
+        for table in signal.find(history)
+    ]
+    found = pl.concat([NO_FINDINGS.drop("crowd"), *tables]).filter(~pl.col("subject").is_in(off).fill_null(False))
+    found = _staled(mark_crowds(found, history), history)
+    if PERSISTENCE.name not in off:
+        signs = found.filter(pl.col("crowd").is_null(), ~pl.col("signal").is_in([RISE.name, SENSITIVE.name]))
+        strongest = np.zeros(history.windows.count, np.float32)
+        np.maximum.at(strongest, signs["item"].to_numpy(), signs["strength"].to_numpy())
+        runs = accumulate(history, strongest).with_columns(signal=pl.lit(PERSISTENCE.name, SIGNAL))
+        found = pl.concat([found, runs], how="diagonal")
+    found = found.sort("item", -pl.col("strength"), "signal", "subject", maintain_order=True)
+    return found.filter(pl.int_range(pl.len()).over("item", "signal") < MOST_FINDINGS)
+
+
+def _staled(found: pl.DataFrame, history: History) -> pl.DataFrame:
+    """The tenth window of a day with the same sort of finding is ten times less news than the first."""
+    windows, stales = history.windows, pl.col("signal").is_in([name for name in SIGNALS if SIGNALS[name].stales])
+    repeated = found.filter(stales)
+    item = repeated["item"].to_numpy()
+    nth = (
+        pl.col("item").rank("dense").over("signal", pl.Series(windows.day[item] * windows.count + windows.entity[item]))
+    )
+    repeated = repeated.with_columns(pl.col("strength") - nth.log10().cast(pl.Float32))
+    return pl.concat([found.filter(~stales), repeated.filter(pl.col("strength") > 0.5)])
+
+
+def unpacked(items: pl.DataFrame, *fields: str) -> pl.DataFrame:
+    """The items' findings, with the position of their `item`."""
+    rows = items.select(FINDINGS).with_row_index("item").drop_nulls().explode(FINDINGS)
+    return rows.select("item", pl.col(FINDINGS).struct.field(*fields))
+
+
+def strengths(items: pl.DataFrame) -> Floats:
+    """A column for each signal: its strongest finding, and an echo of the others."""
+    found = unpacked(items, "signal", "strength", "crowd").filter(pl.col("crowd").is_null())
+    places = found["item"].to_numpy().astype(int) * len(SIGNALS) + found["signal"].to_physical().to_numpy()
+    strongest, total = np.zeros((2, items.height, len(SIGNALS)), np.float32)
+    np.maximum.at(strongest.ravel(), places, found["strength"].to_numpy())
+    np.add.at(total.ravel(), places, found["strength"].to_numpy())
+    return strongest + (total - strongest) * np.array([signal.echo for signal in SIGNALS.values()], np.float32)

@@ -1,0 +1,56 @@
+"""Everything that a signal may look at in one step."""
+
+import numpy as np
+import polars as pl
+
+from detectors.core.archive import Tree
+from detectors.core.labels import OUTSIDE_BASELINE, verdicts_of
+from detectors.core.points import Floats
+from detectors.core.words import Verdict
+from detectors.features.activity.codes import Codes, Flags
+from detectors.features.activity.memory import Ledger, Memory
+from detectors.features.activity.windows import Cells, Windows
+
+DOUBTFUL = 3  # an item this strong is as likely hostile as not
+LEAST_LESSON = 0.02  # so that even a change that nobody ever clears becomes usual in the end
+FIRST_DAYS = 3  # what an entity does in these is what it is, however odd
+
+
+class History:
+    """A day's items are judged by the days before it, and then learnt from."""
+
+    def __init__(self, windows: Windows, state: Tree, fitted: Tree, labels: pl.DataFrame) -> None:
+        self.windows, self.fitted = windows, fitted
+        self.memory = Memory(state, windows.events["time"][0])
+        self.entities = self.memory.ledger("entities", windows.entities)
+        verdicts = verdicts_of(windows.items, labels)
+        self.trusted: Flags = ~verdicts.is_in(OUTSIDE_BASELINE).fill_null(False).to_numpy()
+        self.expected: Flags = verdicts.eq_missing(Verdict.EXPECTED.value).to_numpy()
+        groups = windows.entities.to_frame("entity").join(fitted["peers"], "entity", "left", maintain_order="left")
+        self.group: Codes = groups["group"].fill_null(0).to_numpy().astype(int)
+        self.age, self.past = self._count_past()
+        vouched = self.expected | (self.windows.present & (self.age < FIRST_DAYS))
+        self._least = np.where(vouched, 1, LEAST_LESSON).astype(np.float32)
+
+    def _count_past(self) -> tuple[Floats, Floats]:
+        """For each item, its entity's active days and windows before that day."""
+        days, windows = self.entities.column("days"), self.entities.column("windows")
+        age, past = np.empty((2, self.windows.count), np.float32)
+        for day in self.windows.days:
+            who = self.windows.entity[day]
+            age[day], past[day] = days[who], windows[who]
+            counted = who[self.windows.present[day] & self.trusted[day]]
+            days[counted] += 1
+            np.add.at(windows, counted, np.float32(1))
+        return age, past
+
+    def ledgers(self, cells: Cells) -> tuple[Ledger, Ledger]:
+        """What is kept about each value, and about each pair of an entity and a value."""
+        _, entity, value = cells.pairs
+        values = self.memory.ledger(f"values of {cells.name}", cells.values)
+        return values, self.memory.pairs(f"pairs of {cells.name}", self.entities.places[entity], values.places[value])
+
+    def lesson(self, item: Codes | slice, strength: Floats) -> Floats:
+        """How much to learn from each: the chance that it is ordinary. So repeating an attack does not make it so."""
+        ordinary = 1 / (1 + np.exp(np.minimum(strength - DOUBTFUL, 20) * 2.3))
+        return np.maximum(ordinary, self._least[item], dtype=np.float32) * self.trusted[item]
