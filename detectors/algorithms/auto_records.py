@@ -1,4 +1,4 @@
-"""The default for records: how far a record is from the ordinary ones, and how far beside its nearest neighbours."""
+"""The default for records: how far a record is from the ordinary ones, and how little company it has."""
 
 from typing import Self
 
@@ -13,14 +13,14 @@ from detectors.core.points import Floats, Points
 
 RULER_CELLS = 1 << 22
 # Scoring costs references × columns a record, so wide tables get fewer references.
-REFERENCE_CELLS, FEWEST_REFERENCES, MOST_REFERENCES = 200_000, 512, 4096
+REFERENCE_CELLS, FEWEST_REFERENCES, MOST_REFERENCES = 200_000, 512, 2560
 JUDGES = 1024
-CLUMP_SHARE = 0.07  # a clump smaller than this cannot vouch for itself
+CLUMP_SHARE = 0.05  # a clump smaller than this cannot vouch for itself
 DOUBTED_SHARE = 0.1
-WIDE_SHARE = 0.016
+NEIGHBOUR_SHARE = 0.02
 NEAR = 4
 LEAST_SPACING = 0.1
-SAME = 1e-4
+SAME, NOWHERE = 1e-4, 1e30
 
 
 class AutoRecords(Detector):
@@ -38,18 +38,18 @@ class AutoRecords(Detector):
         sample = dense(points[draw(weights_of(points, weights), max(RULER_CELLS // columns, most))])
         self.fitted = {"rulers": [vars(Ruler.fit(values)) for values in sample.T]}
 
-        candidates = self.places(sample[:most])
-        judges = candidates[:JUDGES]
-        doubt = nearest(candidates, judges, max(CLUMP_SHARE * len(judges), NEAR))[0].mean(axis=1)
-        references = candidates[doubt <= np.quantile(doubt, 1 - DOUBTED_SHARE, method="higher")]
-        spacings = nearest(candidates, references, NEAR)[0].mean(axis=1)
+        references = self.places(sample[:most] if len(sample) > 1 else sample[[0, 0]])
+        doubt = mean_distance(references, references[:JUDGES], CLUMP_SHARE * min(len(references), JUDGES))
+        is_ordinary = doubt <= np.quantile(doubt, 1 - DOUBTED_SHARE, method="higher")
+        spacings = mean_distance(references, references[is_ordinary], NEAR)
         self.fitted |= {
-            "references": references,
-            "spacings": nearest(references, references, NEAR)[0].mean(axis=1),
+            "ordinary": references[is_ordinary],
+            "doubted": references[~is_ordinary],
+            "spacings": spacings[is_ordinary],
             "usual spacing": max(float(spacings.mean()), LEAST_SPACING),
         }
         if points.shape[0] > most:
-            self.fitted["notes"] = [f"Records are compared with a sample of {len(references):,} ordinary ones."]
+            self.fitted["notes"] = [f"Every record is compared with a random sample of {most:,}."]
         return self
 
     def raw(self, points: Points) -> Floats:
@@ -61,35 +61,41 @@ class AutoRecords(Detector):
 
     def explain(self, points: Points) -> Points:
         def gaps(block: Points) -> Floats:
-            places = self.places(block)
-            neighbours = nearest(places, self.fitted["references"], 4 * NEAR)[1]
-            return np.abs(places - np.median(self.fitted["references"][neighbours], axis=1))
+            places, ordinary = self.places(block), self.fitted["ordinary"]
+            neighbours = nearest(places, ordinary, min(2 * NEAR, len(ordinary) - 1))[1]
+            return np.abs(places - np.quantile(ordinary[neighbours], 0.5, axis=1, method="lower"))
 
         return in_blocks(gaps, points)
 
     def figures(self, points: Points) -> Floats:
-        references, usual = self.fitted["references"], self.fitted["usual spacing"]
-        distances, neighbours = nearest(self.places(points), references, max(WIDE_SHARE * len(references), 2 * NEAR))
-        far = distances.mean(axis=1) + usual
+        places, ordinary, usual = self.places(points), self.fitted["ordinary"], self.fitted["usual spacing"]
+        count = min(max(int(NEIGHBOUR_SHARE * len(ordinary)), 2 * NEAR), len(ordinary) - 1)
+        to_ordinary, neighbours = nearest(places, ordinary, count)
+        to_any = np.sort(np.hstack([to_ordinary, nearest(places, self.fitted["doubted"], count)[0]]))[:, :count]
         # A gap counts for more beside records that are all alike than among scattered ones.
-        apart = (distances[:, :NEAR].mean(axis=1) + usual) / (
-            self.fitted["spacings"][neighbours[:, :NEAR]].mean(axis=1) + usual
-        )
-        return np.log(far / usual * apart)
+        spacing = self.fitted["spacings"][neighbours[:, :NEAR]].mean(axis=1)
+        apart = (to_ordinary.mean(axis=1) + usual) / (spacing + usual)
+        # A doubted group may be a minor service, so company still counts for something.
+        alone = (to_any.mean(axis=1) + usual) / usual
+        return np.log(apart) + np.log(alone) / 2
 
     def places(self, points: Points) -> Floats:
         columns = zip(self.fitted["rulers"], dense(points).T, strict=True)
         return np.stack([Ruler(**ruler).place(values) for ruler, values in columns], axis=1, dtype=np.float32)
 
 
-def nearest(places: Floats, references: Floats, count: float) -> tuple[Floats, np.ndarray]:
+def mean_distance(places: Floats, references: Floats, count: float) -> Floats:
+    return nearest(places, references, min(max(int(count), NEAR), len(references) - 1))[0].mean(axis=1)
+
+
+def nearest(places: Floats, references: Floats, count: int) -> tuple[Floats, np.ndarray]:
     """The city-block distances to the nearest references, and which those are. One equal reference is passed over."""
-    count = min(int(count) + 1, len(references))
-    distances, which = np.full((len(places), count), 1e30, np.float32), np.zeros((len(places), count), np.int32)
-    across = np.empty(len(references), np.float32)
+    distances = np.full((len(places), count + 1), NOWHERE, np.float32)
+    which, across = np.zeros(distances.shape, np.int32), np.empty(len(references), np.float32)
     search(np.ascontiguousarray(places), np.ascontiguousarray(references.T), across, distances, which)
-    others = np.arange(max(count - 1, 1)) + (distances[:, :1] < SAME) * (count > 1)
-    return np.take_along_axis(distances, others, 1).astype(np.float64), np.take_along_axis(which, others, 1)
+    is_own = distances[:, :1] < SAME
+    distances, which = (np.where(is_own, found[:, 1:], found[:, :-1]) for found in (distances, which))
+    return distances.astype(np.float64), which
 
 
 @kernel()

@@ -1,6 +1,6 @@
 """A ruler for each coordinate, on which bytes, rates and flags can be compared: a step is long if it is surprising."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -10,6 +10,8 @@ from detectors.core.points import Floats
 TYPICAL_SHARE = 0.75  # of the deviations from the median are within one unit
 RARITY_WEIGHT = 1 / 3
 KNOTS_A_NAT = 20
+BELL_REACH = 1.4  # about how far the tail of a bell curve stands from its bulk
+MOST_STRETCH = 2.0
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Ruler:
     knots: Floats
     rarities: Floats  # signed: below the median they are negative
     beyond: float  # the rarity of a value outside all that were seen
+    stretch: float = 1.0
 
     @classmethod
     def fit(cls, values: Floats) -> Self:
@@ -36,8 +39,11 @@ class Ruler:
         median = float(np.median(values))
         deviations = np.abs(values[values != median] - median)
         unit = max(float(np.quantile(deviations, TYPICAL_SHARE)), 1e-100) if len(deviations) else 1.0
-        return cls(median, unit, distinct[kept], rarities[kept], float(np.log(len(values) + 1)))
+        ruler = cls(median, unit, distinct[kept], rarities[kept], float(np.log(len(values) + 1)))
+        # A column whose tail stands clear of its bulk is the likelier to hold what we look for.
+        bulk, tail = np.quantile(np.abs(ruler.place(values) - ruler.place(np.array([median]))), [TYPICAL_SHARE, 0.99])
+        return replace(ruler, stretch=float(np.clip(tail / (bulk + 1) / BELL_REACH, 1, MOST_STRETCH)))
 
     def place(self, values: Floats) -> Floats:
         rarity = np.interp(values, self.knots, self.rarities, -self.beyond, self.beyond)
-        return np.arcsinh((values - self.median) / self.unit) + RARITY_WEIGHT * rarity
+        return self.stretch * (np.arcsinh((values - self.median) / self.unit) + RARITY_WEIGHT * rarity)
