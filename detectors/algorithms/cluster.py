@@ -35,28 +35,23 @@ class Cluster(Detector):
     def fit_raw(self, points: Points) -> Floats:
         distinct = Distinct.among(points)
         distances, clusters = self.learn(distinct)
-        others = self.fitted["counts"][clusters] - 1
+        others = self.fitted["counts"][clusters[:, 0]] - 1
         # Without itself, a founder that nothing else is near would have no cluster.
-        alone = np.flatnonzero(others == 0)
-        if len(self.fitted["counts"]) > 1:
-            distances[alone] = self.index.nearest(distinct.points[alone], 2)[0][:, 1]
-        return self.figure(others, distances)[distinct.of_row]
+        return self.figure(others, np.where(others > 0, distances[:, 0], distances[:, -1]))[distinct.of_row]
 
     def raw(self, points: Points) -> Floats:
-        distances, clusters = self.nearest_centres(points)
-        inside = distances <= self.fitted["width"] * ROUNDING
-        return self.figure(self.fitted["counts"][clusters] * inside, distances)
+        distinct = Distinct.among(points)
+        distances, clusters = (only[distinct.of_row, 0] for only in self.nearest_centres(distinct))
+        return self.figure(self.fitted["counts"][clusters] * self.is_within(distances), distances)
 
     def held_out_raw(self, points: Points, raw: Floats) -> Floats:
         """A founder that leaves no other point uncovered would, if it came last, be outside every cluster."""
-        if len(self.fitted["counts"]) == 1:
-            return raw
         distinct = Distinct.among(points)
-        distances, clusters = self.index.nearest(distinct.points, 2)
-        in_one_only = distances[:, 1] > self.fitted["width"] * ROUNDING
+        distances, clusters = self.nearest_centres(distinct)
+        in_one_only = ~self.is_within(distances[:, -1])
         dependants = np.bincount(clusters[:, 0], distinct.weights * in_one_only)
         outside = in_one_only & (dependants[clusters[:, 0]] == 1)
-        return np.where(outside[distinct.of_row], self.figure(np.zeros(1), distances[distinct.of_row, 1]), raw)
+        return np.where(outside[distinct.of_row], self.figure(np.zeros(1), distances[distinct.of_row, -1]), raw)
 
     def explain(self, points: Points) -> Points:
         """The squared gaps to the nearest centre of a dense cluster, other than the point itself."""
@@ -71,34 +66,39 @@ class Cluster(Detector):
 
     def assign(self, points: Points) -> np.ndarray:
         """The cluster whose centre is nearest to each point."""
-        return self.nearest_centres(points)[1]
+        distinct = Distinct.among(points)
+        return self.nearest_centres(distinct)[1][distinct.of_row, 0]
 
     def cluster_raw(self) -> Floats:
         """Each cluster's figure, as its founder has it."""
         return self.figure(np.maximum(self.fitted["counts"] - 1, 0), np.zeros(1))
 
     def learn(self, distinct: Distinct) -> tuple[Floats, np.ndarray]:
-        """Find the clusters. Returns each distinct point's distance to its centre, and its cluster."""
-        _, points, weights = distinct.sample(len(distinct.weights))  # all that weigh anything
+        """Find the clusters. Returns each distinct point's two nearest centres."""
+        weights, counted = distinct.weights, np.flatnonzero(distinct.weights)
         width = self.settings["width"] or distinct.spread(NEAR_PAIRS)
-        centres = points[founders(points, np.arange(len(weights)), width * ROUNDING)]
+        centres = distinct.source[founders(distinct.source, distinct.rows[counted], width * ROUNDING)]
         counts = np.zeros(centres.shape[0])
-        for rows in row_runs(points):
-            counts += index_of(points[rows], weights[rows]).count_within(centres, width * ROUNDING)
+        for some in (counted[run] for run in row_runs(counted)):
+            counts += index_of(distinct.points(some), weights[some]).count_within(centres, width * ROUNDING)
         self.fitted = {"width": width, "centres": packed(centres), "counts": counts, "total": weights.sum()}
         vars(self).pop("index", None)
 
-        distances, clusters = (column[:, 0] for column in self.index.nearest(points, 1))
-        sizes = np.bincount(clusters, weights, len(counts))
+        distances, clusters = self.nearest_centres(distinct)
+        sizes = np.bincount(clusters[:, 0], weights, len(counts))
         by_count = np.argsort(-counts, kind="stable")
         last_dense = by_count[np.searchsorted(sizes[by_count].cumsum(), DENSE_SHARE * sizes.sum())]
         self.fitted |= {"sizes": sizes, "dense": counts >= counts[last_dense]}
         return distances, clusters
 
-    def nearest_centres(self, points: Points) -> tuple[Floats, np.ndarray]:
-        distinct = Distinct.among(points)
-        distances, clusters = self.index.nearest(distinct.points, 1)
-        return distances[distinct.of_row, 0], clusters[distinct.of_row, 0]
+    def nearest_centres(self, distinct: Distinct) -> tuple[Floats, np.ndarray]:
+        """The distances to each distinct point's two nearest centres (or only one), and their clusters."""
+        count = min(2, len(self.fitted["counts"]))
+        distances, clusters = np.hsplit(distinct.each(lambda some: np.hstack(self.index.nearest(some, count))), 2)
+        return distances, clusters.astype(int)
+
+    def is_within(self, distances: Floats) -> np.ndarray:
+        return distances <= self.fitted["width"] * ROUNDING
 
     def figure(self, others: Floats, distances: Floats) -> Floats:
         """Minus the logarithm of the share of points that are near; nearness to the centre adds less than one point.

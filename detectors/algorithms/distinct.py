@@ -1,11 +1,12 @@
 """Logs repeat themselves: equal points become one point with a weight, and too many points become a sample."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from detectors.algorithms.arrays import weights_of
+from detectors.algorithms.arrays import row_runs, weights_of
 from detectors.algorithms.neighbours.pairwise import Pairwise
 from detectors.core.kernels import kernel
 from detectors.core.points import Floats, Points
@@ -15,9 +16,10 @@ GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio: multipl
 
 @dataclass(frozen=True)
 class Distinct:
-    points: Points  # in order of first appearance
+    source: Points
+    rows: np.ndarray  # where each distinct point first appears
     weights: Floats
-    of_row: np.ndarray  # which of them each given row is
+    of_row: np.ndarray  # which distinct point each row is
 
     @classmethod
     def among(cls, points: Points, weights: Floats | None = None) -> Self:
@@ -32,9 +34,14 @@ class Distinct:
         first_equal(Rows(values.view(np.int32), values.itemsize // 4, columns, edges.astype(np.int64)), table, first)
         is_first = first == np.arange(count)
         of_row = (is_first.cumsum() - 1)[first]
-        return cls(
-            points if is_first.all() else points[is_first], np.bincount(of_row, weights_of(points, weights)), of_row
-        )
+        return cls(points, np.flatnonzero(is_first), np.bincount(of_row, weights_of(points, weights)), of_row)
+
+    def points(self, which: np.ndarray | slice) -> Points:
+        return self.source[self.rows[which]]
+
+    def each(self, figures: Callable[[Points], np.ndarray]) -> np.ndarray:
+        """The figures of every distinct point, without a copy of them all."""
+        return np.concatenate([figures(self.points(some)) for some in row_runs(self.rows)])
 
     def thinned(self, most: int) -> Floats:
         """The weights of a fair sample of at most so many points; 0 for the others.
@@ -56,7 +63,7 @@ class Distinct:
         """Which points are in the fair sample, those points, and their weights there."""
         weights = self.thinned(most)
         chosen = weights > 0
-        return chosen, self.points if chosen.all() else self.points[chosen], weights[chosen]
+        return chosen, self.points(chosen), weights[chosen]
 
     def notes_on_sample(self, most: int) -> list[str]:
         count = np.count_nonzero(self.weights)

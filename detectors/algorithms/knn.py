@@ -3,7 +3,7 @@ from typing import Self
 
 import numpy as np
 
-from detectors.algorithms.arrays import dense, explanation, packed, unpacked
+from detectors.algorithms.arrays import dense, explanation, packed, row_runs, unpacked
 from detectors.algorithms.base import Detector
 from detectors.algorithms.distinct import Distinct
 from detectors.algorithms.neighbours import Index, index_of
@@ -35,12 +35,15 @@ class Knn(Detector):
         # A point's twins are its nearest neighbours. It meets itself too, with the weight it has in the sample.
         wanted = np.maximum(self.fitted["k"] - (distinct.weights - 1), 0)
         wanted[chosen] += self.fitted["weights"]
-        queries = None if chosen.all() else distinct.points
-        return self.index.distance_sums(queries, np.maximum(wanted, 1))[distinct.of_row]
+        wanted = np.maximum(wanted, 1)
+        if chosen.all():
+            return self.index.distance_sums(None, wanted)[distinct.of_row]
+        sums = [self.index.distance_sums(distinct.points(some), wanted[some]) for some in row_runs(wanted)]
+        return np.concatenate(sums)[distinct.of_row]
 
     def raw(self, points: Points) -> Floats:
         distinct = Distinct.among(points)
-        return self.index.distance_sums(distinct.points, self.fitted["k"])[distinct.of_row]
+        return distinct.each(lambda some: self.index.distance_sums(some, self.fitted["k"]))[distinct.of_row]
 
     def held_out_raw(self, points: Points, raw: Floats) -> Floats:
         return raw

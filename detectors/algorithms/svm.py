@@ -34,7 +34,7 @@ class Svm(Detector):
     def fit_raw(self, points: Points) -> Floats:
         distinct = Distinct.among(points)
         chosen, (alphas, sums, boundary) = self.learn(distinct)
-        raw = np.empty(len(chosen)) if chosen.all() else self.decide(distinct.points)
+        raw = np.empty(len(chosen)) if chosen.all() else distinct.each(self.decide)
         # A sampled point stands for many, but only its true weight may vouch for itself.
         own = np.zeros(len(chosen))
         own[chosen] = np.minimum(alphas, distinct.weights[chosen])
@@ -44,7 +44,7 @@ class Svm(Detector):
 
     def raw(self, points: Points) -> Floats:
         distinct = Distinct.among(points)
-        return self.decide(distinct.points)[distinct.of_row]
+        return distinct.each(self.decide)[distinct.of_row]
 
     def held_out_raw(self, points: Points, raw: Floats) -> Floats:
         return raw + self.own_terms

@@ -12,7 +12,7 @@ from tests.detectors.algorithms.point_sets import forms, point_sets
 def test_equal_rows_and_no_others_become_one_point(points, form):
     points += 0.0
     distinct = Distinct.among(form(points))
-    np.testing.assert_array_equal(dense(distinct.points[distinct.of_row]), dense(form(points)))
+    np.testing.assert_array_equal(dense(distinct.points(distinct.of_row)), dense(form(points)))
     assert sorted(distinct.weights) == sorted(np.unique(points, axis=0, return_counts=True)[1])
 
 
