@@ -17,7 +17,6 @@ import urllib3
 
 from benchmarks.harness import SEED, Row
 from detectors.demo import generate, write_log
-from detectors.demo.organisation import START
 from tests.support.api import Api
 from tests.support.server import Server, wait_for
 from tests.support.services import team_stack
@@ -96,7 +95,8 @@ def large(folder: Path, users: int, lengths: tuple[int, ...]) -> Iterator[Row]:
 
 def one_more_hour(api: Api, source: int, folder: Path, users: int, days: int) -> Row:
     """A busy hour late in the day, when most has to be scored again since midnight."""
-    day = generate(users, 1, SEED, incidents=False, start=START + timedelta(days)).events
+    monday = next(generate(users, days, SEED).days())
+    day = monday.with_columns(pl.col("time") + timedelta(weeks=days // 7 + 1))
     hour, path = pl.col("time").dt.hour(), folder / "hour.csv"
     for piece in (day.filter(hour < 15), day.filter(hour == 15)):
         piece.write_csv(path)

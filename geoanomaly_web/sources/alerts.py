@@ -32,9 +32,7 @@ def warn_of_rejects(upload: Upload) -> None:
         upload.warning = f"{rejected / read:.0%} of the records in {upload} were rejected; usually {usual:.0%}."
         upload.save(update_fields=["warning"])
         if not earlier[0].warning:
-            _alert(
-                upload.source, f"Rejects jumped in {upload.source}", f"{upload.warning} Its format may have changed."
-            )
+            alert(upload.source, f"Rejects jumped in {upload.source}", f"{upload.warning} Its format may have changed.")
 
 
 def notice_silence() -> None:
@@ -49,8 +47,8 @@ def notice_silence() -> None:
         if len(pauses) + 1 >= FEWEST_ARRIVALS and timezone.now() - last > max(2 * max(pauses), SHORTEST_SILENCE):
             with transaction.atomic():
                 if Source.objects.filter(pk=source.pk, is_silent=False).update(is_silent=True):
-                    _alert(source, f"{source} has fallen silent", f"Nothing has arrived for {timesince(last)}.")
+                    alert(source, f"{source} has fallen silent", f"Nothing has arrived for {timesince(last)}.")
 
 
-def _alert(source: Source, title: str, text: str) -> None:
+def alert(source: Source, title: str, text: str) -> None:
     source_alert.send_robust(Source, source=source, title=title, text=text)

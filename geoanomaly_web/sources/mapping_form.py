@@ -55,7 +55,7 @@ class MappingForm(forms.Form):
         ),
         help_text="For any other text log: a regular expression whose named groups are the columns.",
     )
-    merge_names = forms.BooleanField(required=False, label=r"ALICE, alice and CORP\alice are one")
+    merge_names = forms.BooleanField(required=False, help_text=r"ALICE, alice and CORP\alice are one.")
     # The mapping that the roles on the page were shown for.
     shown = forms.CharField(required=False, widget=forms.HiddenInput)
 

@@ -31,6 +31,7 @@ class Source(Owned):
     retention_days = models.PositiveIntegerField(null=True, blank=True)
     watch_pattern = models.CharField(max_length=200, blank=True)  # blank: its folder is not watched
     is_silent = models.BooleanField(default=False)
+    noticed = models.DateTimeField(null=True)  # the start of the last change that reached everyone
     is_demo = models.BooleanField(default=False)
 
     def __str__(self) -> str:

@@ -80,4 +80,5 @@ def remove_old_data() -> None:
 @signals.worker_process_init.connect
 def warm_up(**_: Any) -> None:
     """Load the engine now, so that the first upload does not wait for it."""
-    import_module("geoanomaly_web.sources.reading")
+    for module in ("geoanomaly_web.sources.reading", "detectors.store", "detectors.algorithms.auto_activity"):
+        import_module(module)

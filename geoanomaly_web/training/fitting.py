@@ -12,6 +12,7 @@ from django.db.models import Max
 from detectors import pipeline
 from detectors.core.progress import Progress, portion
 from detectors.core.recipe import Recipe
+from detectors.core.text import printable
 from detectors.core.words import Kind
 from geoanomaly_web.jobs.running import Run
 from geoanomaly_web.sources.models import Source
@@ -76,7 +77,8 @@ def _fit(trained: TrainedModel, recipe: Recipe, labels: pl.DataFrame, progress: 
     model.save(trained.folder / MODEL_FILE)
     parts = {BEGINNING.isoformat(): write_items(trained, items)}
     trained.files = Manifest(parts, replay.saved, write_items(trained, pipeline.shortlist(items, labels))).to_json()
-    trained.recipe, trained.facts, trained.notes = model.recipe.to_json(), model.facts.to_json(), model.notes
+    trained.recipe, trained.facts = model.recipe.to_json(), model.facts.to_json()
+    trained.notes = [printable(note) for note in model.notes]
     trained.calibrated, trained.default_threshold = model.calibrated, model.default_threshold
     trained.profile = profile_of(items)
 

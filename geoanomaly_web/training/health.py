@@ -1,6 +1,7 @@
 """How the items that came after a fit compare with those that it was fitted on."""
 
 from datetime import timedelta
+from math import log10
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,7 @@ def health_of(trained: TrainedModel) -> dict[str, Any]:
     items, flagged = recent.select(pl.len(), (pl.col("score") >= threshold).sum()).collect().row(0)
     if not items:
         return {}
-    health = {"items": items, "flagged": flagged, "threshold": threshold, "promised": items * 10**-threshold}
+    health = {"items": items, "flagged": flagged, "threshold": threshold, "observed": log10(items / max(flagged, 1))}
     if items >= FEWEST_FOR_DRIFT:
         sample = recent.select("score", pl.selectors.starts_with(FEATURE)).gather_every(items // SAMPLE + 1)
         health |= _drift(trained.profile, profile_of(sample.collect()))

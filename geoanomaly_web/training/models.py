@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from django.conf import settings
@@ -70,6 +70,12 @@ class TrainedModel(Owned):
         return [
             datetime.fromisoformat(self.facts[edge]) if self.facts.get(edge) else None for edge in ("first", "last")
         ]
+
+    @property
+    def days(self) -> tuple[datetime, datetime] | None:
+        """The same for people, to whom an hour that ends at midnight is of the day before."""
+        first, last = self.span
+        return (first, max(first, last - timedelta(microseconds=1))) if first and last else None
 
 
 class Schedule(models.Model):

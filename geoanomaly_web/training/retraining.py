@@ -4,8 +4,7 @@ from detectors.core.errors import InputError
 from detectors.core.progress import Progress, portion
 from geoanomaly_web.accounts import audit
 from geoanomaly_web.jobs.running import Run
-from geoanomaly_web.sources.models import Source
-from geoanomaly_web.sources.signals import source_alert
+from geoanomaly_web.sources.alerts import alert
 from geoanomaly_web.training.adoption import activate
 from geoanomaly_web.training.checks import losses_of, objections_to
 from geoanomaly_web.training.fitting import current_recipe, fit_model, inputs_of
@@ -64,7 +63,7 @@ def catch_up_and_adopt(run: Run, trained: TrainedModel) -> None:
 
 def _update_cases(run: Run, progress: Progress) -> None:
     progress("Opening cases", 0.9)
-    sync_cases(Source.objects.get(pk=run.source.pk))  # the threshold may have moved meanwhile
+    sync_cases(run.source)
 
 
 def _start_afresh(run: Run, progress: Progress) -> None:
@@ -103,4 +102,4 @@ def _refuse(candidate: TrainedModel, why: str) -> None:
     candidate.save(update_fields=["status", "refusal"])
     title = f"Refused {candidate} of {source}"
     audit.record(source.workspace, None, audit.Topic.MODEL, f"{title}. {why}")
-    source_alert.send_robust(Source, source=source, title=title, text=f"{why} The active model stays.")
+    alert(source, title, f"{why} The active model stays.")

@@ -16,6 +16,7 @@ from geoanomaly_web.training.checkpoints import Replay, can_be_cut
 from geoanomaly_web.training.health import health_of
 from geoanomaly_web.training.manifest import BEGINNING, Manifest, fresh_name
 from geoanomaly_web.training.models import TrainedModel
+from geoanomaly_web.training.notices import tell_of_changes
 from geoanomaly_web.training.results import before, load_model, load_shortlist, scan_items
 from geoanomaly_web.triage.labels import labels_for
 
@@ -44,6 +45,7 @@ def catch_up(run: Run, trained: TrainedModel, progress: Progress) -> None:
     replay = Replay(trained, datetime.fromisoformat(start))
     model, labels = load_model(trained), labels_for(trained.source)
     items = pipeline.score(model, replay, state, labels, portion(progress, 0, 0.9), replay.before_chunk).items
+    tell_of_changes(run, trained, items)
 
     best = load_shortlist(trained).filter(before(replay.since) if checkpoints else False)
     manifest = Manifest(

@@ -7,7 +7,7 @@ from django.utils import timezone
 from geoanomaly_web.accounts.models import Workspace
 from geoanomaly_web.jobs.kinds import WORK
 from geoanomaly_web.jobs.models import Job
-from geoanomaly_web.sources.models import Source
+from geoanomaly_web.sources.models import Source, Upload
 
 register = template.Library()
 MOST_SHOWN = 6
@@ -16,10 +16,13 @@ MOST_SHOWN = 6
 @register.simple_tag
 def jobs_of_note(workspace: Workspace, source: Source | None = None) -> QuerySet[Job]:
     """Long jobs that are under way, and today's failures that no later job has made good."""
-    jobs = Job.objects.filter(workspace=workspace, **{"source": source} if source else {"source__isnull": False})
+    bad_files = Upload.objects.filter(job=OuterRef("pk"), state=Upload.State.FAILED)
+    jobs = Job.objects.filter(workspace=workspace, source__isnull=False).annotate(has_bad_file=Exists(bad_files))
     later = Job.objects.filter(source=OuterRef("source"), pk__gt=OuterRef("pk"), state=Job.State.DONE)
-    later = later.filter(Q(kind=OuterRef("kind")) | Q(kind__in=["read again", "withdraw upload"]))
-    failed = Q(state=Job.State.FAILED, finished__gt=timezone.now() - timedelta(days=1)) & ~Exists(later)
+    made_good = Exists(later.filter(Q(kind=OuterRef("kind")) | Q(kind__in=["read again", "withdraw upload"])))
+    failed = Q(state=Job.State.FAILED, finished__gt=timezone.now() - timedelta(days=1)) & ~made_good
+    if source:  # its own page has each file's fault beside the file
+        jobs, failed = jobs.filter(source=source), failed & Q(has_bad_file=False)
     long = Q(state__in=Job.UNFINISHED, queue=WORK) & ~Q(kind="keep evidence")
     return jobs.filter(long | failed).order_by("pk")[:MOST_SHOWN]
 

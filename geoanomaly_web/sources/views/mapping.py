@@ -35,7 +35,7 @@ def mapping(request: Request, source_id: int) -> HttpResponse:
     readable = source.readable_uploads.order_by("pk")
     sample = readable.filter(pk__in=ids_in(request.GET.getlist("upload"))).first() or readable.last()
     chosen = Mapping.from_json(source.mapping)
-    form = MappingForm(request.POST or None, initial=chosen.to_json())
+    form = MappingForm(request.POST or None, initial=chosen.to_json(), label_suffix="")
     context = {"source": source, "sample": sample, "form": form, "zones": zones()}
     if sample and form.is_valid():
         chosen = form.mapping(request.POST.getlist("role"))
@@ -70,7 +70,7 @@ def _preview(sample: Upload, chosen: "Mapping") -> dict[str, Any]:
         "shown": json.dumps(shown | {role: name for name, role in seen.columns.items() if role in MAIN_ROLES}),
         "columns": columns[:MOST_COLUMNS],
         "roles": (*MAIN_ROLES, *ROLES),
-        "events": table_of(seen.events.head(8), "entity"),
+        "events": table_of(seen.events.head(6), "entity"),
     }
 
 

@@ -15,6 +15,7 @@ from geoanomaly_web.sources.demo import load_demo
 from geoanomaly_web.sources.models import Source, Upload
 from geoanomaly_web.sources.receiving import received
 from geoanomaly_web.sources.samples import sample_events
+from geoanomaly_web.triage.models import Case
 
 MOST_RECEIPTS = 50
 
@@ -62,7 +63,8 @@ def _outcome(job: Job) -> dict[str, object]:
     files = [] if job.is_unfinished else list(job.uploads.order_by("-pk")[:MOST_RECEIPTS])[::-1]
     # What stopped a file is told once, on its receipt.
     told = files and not any(each.state == Upload.State.READ for each in files)
-    return {"job": job, "uploads": files, "sample": sample_events(files), "told": told}
+    open_cases = Case.objects.filter(source=job.source, status=Case.Status.OPEN).count()
+    return {"job": job, "open_cases": open_cases, "uploads": files, "sample": sample_events(files), "told": told}
 
 
 @allow(get=Role.VIEWER)

@@ -63,17 +63,29 @@ def test_erasing_a_name_that_is_not_there_removes_nothing(workspace, administrat
 
 
 def test_retention_removes_old_events_originals_and_items_but_not_a_worked_cases_evidence(source, administrator):
-    cutoff, active = TODAY - timedelta(5), source.active_model
+    cutoff = TODAY - timedelta(5)
     administrator.post(f"/sources/{source.pk}/retention/", {"days": 5})
     run_jobs()
     assert source.store.span()[0] > cutoff
     assert [(bool(each.original), each.accepted) for each in source.uploads.order_by("pk")] == [(False, 72), (True, 72)]
     assert len(list(source.folder.glob("originals/*/*"))) == 1
-    assert all(scan_items(each).collect()["start"].min() > cutoff for each in source.trained_models.all())
-    assert (source.active_model, items_of(source).height) == (active, 120)
+    assert all(
+        scan_items(each).collect()["start"].min() > cutoff for each in source.trained_models.exclude(status="discarded")
+    )
+    assert items_of(source).height == 120
+    assert source.active_model.span[0] > cutoff  # the first model knew only the days that are gone
     assert len(Evidence.of(source.cases.get(worked=True)).lines()) >= 30
     tasks.remove_old_data()
     assert source.jobs.filter(kind="expire events").count() == 1
+
+
+def test_retention_does_not_refit_a_model_that_is_still_of_use(workspace, administrator):
+    source = fitted_source(workspace, LOG)
+    before = items_of(source).filter(pl.col("start") > TODAY - timedelta(5))
+    administrator.post(f"/sources/{source.pk}/retention/", {"days": 5})
+    run_jobs()
+    assert items_of(source).equals(before)
+    assert [path.suffix for path in source.active_model.folder.iterdir()].count(".parquet") == 2
 
 
 def test_retention_that_takes_everything_leaves_a_source_that_works(workspace, administrator):

@@ -7,9 +7,8 @@ from polars.testing import assert_frame_equal
 
 from detectors import pipeline
 from detectors.store import EventStore
-from geoanomaly_web.training import retraining
 from geoanomaly_web.training.results import load_model, load_shortlist
-from tests.support.sources import between, feed, fitted_source, items_of, small_organisation, tiny_log
+from tests.support.sources import alerts_sent, between, feed, fitted_source, items_of, small_organisation, tiny_log
 
 COMPARED = ["entity", "start", "events", "score"]
 
@@ -89,20 +88,29 @@ def test_fed_records_are_each_scored_once(workspace, timed):
     assert (source.kind, sorted(items_of(source)["row"])) == ("records", list(range(72)))
 
 
+def test_a_change_that_reaches_everyone_is_told_once(source, log):
+    moved = log.with_columns(address=pl.lit("198.51.100.7"), host=pl.lit("gateway"))
+    with alerts_sent() as alerts:
+        for day in (9, 10, 11):
+            feed(source, between(moved, day, day + 1))
+    assert [text for _, text in alerts] == source.active_model.notes[-1:]
+    assert "changed in the same way" in alerts[0][1]
+
+
 def test_a_short_history_does_not_stay_the_baseline_of_a_long_one(workspace, log):
     source = fitted_source(workspace, between(log, 0, 1))
     feed(source, between(log, 1, 14))
     assert (source.active_model.number, source.active_model.facts["items"]) == (2, items_of(source).height)
 
 
-def test_later_events_are_compared_with_what_the_model_promised(source, log, viewer, monkeypatch):
-    monkeypatch.setattr(retraining, "OUTGROWN", 100)
+def test_later_events_are_compared_with_what_the_model_promised(workspace, log, viewer):
+    source = fitted_source(workspace, between(log, 0, 8.5), {"detector": "gaussian"})
     later = between(log, 8.5, 12)
     feed(source, later)
     calm = source.active_model.health
     feed(source, pl.concat([later.with_columns(action=pl.lit("download"))] * 20))
     stormy = source.active_model.health
-    assert calm["promised"] == pytest.approx(calm["items"] * 10**-source.threshold_in_force)
+    assert calm["threshold"] == source.threshold_in_force
     assert calm["drift"] < 0.2 < stormy["drift"]
     assert stormy["flagged"] > calm["flagged"]
     assert "download up" in viewer.get(f"/sources/{source.pk}/models/").text
