@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from detectors.core.archive import Tree
+from detectors.core.errors import InputError
 from detectors.core.points import Floats, Points
 
 # Values are held within this, so that sums of their squares stay finite.
@@ -20,7 +21,10 @@ def is_sparse(points: Points) -> bool:
 
 
 def bounded(values: Floats) -> Floats:
-    return np.clip(values, -LARGEST, LARGEST, dtype=np.float64)
+    clipped = np.clip(values, -LARGEST, LARGEST, dtype=np.float64)
+    if np.isnan(clipped.sum()):
+        raise InputError("A point holds NaN: fill in missing values, or let a feature map make the points.")
+    return clipped
 
 
 def dense(points: Points) -> Floats:

@@ -181,3 +181,12 @@ def test_an_unknown_or_impossible_setting_is_refused(detector):
     for name in ("depth", *(parameter.name for parameter in detector.parameters)):
         with pytest.raises(InputError, match=name):
             detector(**{name: -1})
+
+
+@geometric_in_each_form
+def test_a_missing_value_is_refused_whether_fitted_or_new(detector, form):
+    holed = np.vstack([ORDINARY, [1, np.nan, 1, 1, 1]])
+    with pytest.raises(InputError, match="NaN"):
+        detector().fit_raw(form(holed))
+    with pytest.raises(InputError, match="NaN"):
+        detector().fit(form(ORDINARY)).raw(form(holed))
