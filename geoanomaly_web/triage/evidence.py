@@ -60,7 +60,7 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Lines:
-    """The events that any of the selectors picks, in time order. Counted and sliced, as Django's paginator does it."""
+    """The events that any of the selectors picks, in time order; from the copy, if there is one."""
 
     source: Source
     selectors: Sequence[Selector]

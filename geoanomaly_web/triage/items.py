@@ -11,7 +11,7 @@ from geoanomaly_web.sources.models import Source
 from geoanomaly_web.training.models import TrainedModel
 from geoanomaly_web.training.results import load_model, scan_items
 from geoanomaly_web.triage.evidence import Evidence
-from geoanomaly_web.triage.findings import finding_of
+from geoanomaly_web.triage.findings import findings_from
 from geoanomaly_web.triage.labels import rows_of
 from geoanomaly_web.triage.members import SUBJECT, members_in
 from geoanomaly_web.triage.models import Case, Label
@@ -53,8 +53,7 @@ def case_holding(source: Source, item: pl.DataFrame) -> Case | None:
 
 def evidence_for(trained: TrainedModel, item: pl.DataFrame) -> Evidence:
     (reasons,) = pipeline.explain(load_model(trained), item)
-    values = item.row(0, named=True)
-    return Evidence(trained.source, [finding_of(values, reason) for reason in reasons], item.select(*SUBJECT))
+    return Evidence(trained.source, findings_from([(item.row(0, named=True), reasons)]), item.select(*SUBJECT))
 
 
 def label_on(source: Source, item: pl.DataFrame) -> Label | None:

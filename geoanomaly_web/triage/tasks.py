@@ -15,7 +15,7 @@ from geoanomaly_web.triage.models import Rule
 def refresh_queue(run: Run) -> None:
     from geoanomaly_web.triage.cases import sync_cases
 
-    sync_cases(run.source)
+    sync_cases(run.source, run.job)
 
 
 @job("keep evidence")

@@ -1,5 +1,6 @@
 """Make a source's cases match its active model, threshold, rules and verdicts."""
 
+from collections.abc import Iterator
 from datetime import timedelta
 
 import polars as pl
@@ -8,7 +9,9 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from filelock import FileLock
 
+from geoanomaly_web.jobs.models import Job
 from geoanomaly_web.sources.models import Source
+from geoanomaly_web.triage import tasks
 from geoanomaly_web.triage.cases.explaining import explained
 from geoanomaly_web.triage.cases.groups import groups_of, placed_items, ranked_items, ranks, with_holders
 from geoanomaly_web.triage.cases.matching import with_ids, with_links
@@ -16,7 +19,7 @@ from geoanomaly_web.triage.cases.pool import Pool, pool_of
 from geoanomaly_web.triage.cases.storing import BATCH, RANKS, let_go, store_cases, store_ranks
 from geoanomaly_web.triage.labels import label_rows
 from geoanomaly_web.triage.members import AS_ENGINE_KEYS, SUBJECT, exploded, frame_of
-from geoanomaly_web.triage.models import Case, QueueState
+from geoanomaly_web.triage.models import Case, Findings, QueueState
 from geoanomaly_web.triage.signals import cases_opened
 
 Status = Case.Status
@@ -31,11 +34,18 @@ def holding_queue(source: Source) -> FileLock:
     return FileLock(source.folder / "queue.lock", thread_local=False)
 
 
-def sync_cases(source: Source) -> None:
+def sync_cases(source: Source, job: Job | None = None) -> None:
+    """Explaining tens of thousands of new cases takes a minute. A re-rank does not wait for that, but takes it over."""
     with holding_queue(source):
         source = Source.objects.get(pk=source.pk)  # as it is now that it is our turn
         if trained := source.active_model:
-            _sync(source, pool_of(trained))
+            waiting = source.jobs.filter(kind=tasks.refresh_queue.name, state__in=Job.UNFINISHED)
+            for number, batch in enumerate(_changed_cases(source, pool_of(trained))):
+                if number and waiting.exclude(pk=job and job.pk).exists():
+                    tasks.rerank(source, None)
+                    break
+                store_cases(list(batch))
+                QueueState.touch(source.pk)
         else:
             source.cases.filter(worked=False).delete()
         QueueState.touch(source.pk)
@@ -49,7 +59,8 @@ def held_items(source: Source) -> pl.DataFrame:
     return exploded(stored.rename({"id": "case_id", "findings__members": "members"}))
 
 
-def _sync(source: Source, pool: Pool) -> None:
+def _changed_cases(source: Source, pool: Pool) -> Iterator[Iterator[tuple[Case, Findings]]]:
+    """Store all that needs no explaining, then give the cases that do in batches, the most urgent first."""
     labels, held = label_rows(source), held_items(source)
     pool.include(labels)
     items = with_holders(ranked_items(pool, labels, source.learns_from_verdicts), held, pool.model.recipe.kind)
@@ -59,16 +70,14 @@ def _sync(source: Source, pool: Pool) -> None:
     untouched = source.cases.filter(worked=False)
     stored = frame_of(untouched.exclude(status=Status.GONE), **STORED_RANKS, digest=pl.Int64)
     same = groups.join(stored.select("id", "digest").unique("digest"), on="digest")
-    changed, left = groups.join(same, on="digest", how="anti", maintain_order="left"), stored["id"]
-    store_ranks(_differing(same, stored))
-    _update_worked(source, placed.filter(pl.col("holder").is_not_null()))
-    left = left.filter(~left.is_in(same["id"].implode()))
+    changed = groups.join(same, on="digest", how="anti", maintain_order="left")
     changed = with_links(with_ids(changed, _candidates(untouched, changed, same["id"])), held)
-    let_go(left.filter(~left.is_in(changed["id"].implode())))
-    for batch in changed.iter_slices(EXPLAINED_AT_ONCE):
-        store_cases(list(explained(pool, items, batch)))
-        QueueState.touch(source.pk)
-    QueueState.objects.filter(source=source).update(overflowing=pool.overflowing)
+    staying = pl.concat(part.select("id", *RANKS) for part in (same, changed)).drop_nulls("id")
+    let_go(stored.join(staying, on="id", how="anti")["id"])
+    store_ranks(_differing(staying, stored))
+    _update_worked(source, placed.filter(pl.col("holder").is_not_null()))
+    QueueState.objects.update_or_create(source=source, defaults={"overflowing": pool.overflowing})
+    return (explained(pool, items, batch) for batch in changed.iter_slices(EXPLAINED_AT_ONCE))
 
 
 def _differing(wanted: pl.DataFrame, stored: pl.DataFrame) -> pl.DataFrame:

@@ -21,7 +21,7 @@ from geoanomaly_web.triage.models import Case
 from geoanomaly_web.triage.queue import LISTED
 from geoanomaly_web.triage.views.evidence import lines_download, paged
 
-CASES_SHOWN, PEERS_SHOWN = 25, 12
+CASES_SHOWN, PEERS_SHOWN, ENTITIES_SHOWN = 25, 12, 15
 
 
 class EntityName(forms.Form):
@@ -78,8 +78,8 @@ def pivot(request: Request, source_id: int) -> HttpResponseBase:
     entities = pivots.entities_of(events)
     if request.GET.get("part") == "entities.csv":
         return csv_download(request, "entities", entities, f"who has one value in {source}")
-    page = page_of(request, entities, 15)
-    rows = page.object_list.to_dicts()  # type: ignore[attr-defined]
+    page = page_of(request, range(entities.height), ENTITIES_SHOWN)
+    rows = entities[list(page)].to_dicts()
     cases = source.cases.filter(entity__in=[row["entity"] for row in rows], status__in=LISTED).values("entity")
     hostile, waiting = Count("pk", filter=Q(verdict="malicious")), Count("pk", filter=Q(status=Case.Status.OPEN))
     counts = {row["entity"]: row for row in cases.annotate(malicious=hostile, open=waiting)}
@@ -91,7 +91,7 @@ def pivot(request: Request, source_id: int) -> HttpResponseBase:
 
 def _lines_part(request: Request, lines: Lines, what: str) -> HttpResponseBase | None:
     if request.GET.get("part") == "lines":
-        return render(request, "triage/all_lines.html", paged(request, lines))
+        return render(request, "triage/all_lines.html", paged(request, lines, newest_first=True))
     if request.GET.get("part") == "lines.csv":
         return lines_download(request, lines, f"{what} in {lines.source}")
     return None

@@ -3,11 +3,11 @@
 from typing import Any
 
 import polars as pl
-from django.core.paginator import Paginator
 from django.http import HttpResponseBase
 
 from detectors.core.schema import FIELD
 from geoanomaly_web.accounts.access import Request
+from geoanomaly_web.pages.paging import page_of
 from geoanomaly_web.triage.downloads import csv_download
 from geoanomaly_web.triage.evidence import MOST_LINES_KEPT, Evidence, Lines
 from geoanomaly_web.triage.history import timeline_of
@@ -21,10 +21,11 @@ def reason_of(request: Request, evidence: Evidence) -> int | None:
     return None if request.GET.get("reason") == "all" else places.get(request.GET.get("reason", ""), 0)
 
 
-def paged(request: Request, lines: Lines, size: int = 50) -> dict[str, Any]:
-    pages = Paginator(lines, size)  # type: ignore[arg-type]
-    page = pages.get_page(pages.num_pages if request.GET.get("page") == "last" else request.GET.get("page"))
-    return {"page": page, "lines": lines_of(page.object_list, lines.source.pk)}  # type: ignore[arg-type]
+def paged(request: Request, lines: Lines, size: int = 50, newest_first: bool = False) -> dict[str, Any]:
+    places = range(len(lines))
+    page = page_of(request, places[::-1] if newest_first else places, size)
+    events = lines[min(page, default=0) : max(page, default=0) + 1]
+    return {"page": page, "lines": lines_of(events.reverse() if newest_first else events, lines.source.pk)}
 
 
 def lines_context(request: Request, evidence: Evidence) -> dict[str, Any]:

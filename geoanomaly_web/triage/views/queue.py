@@ -99,6 +99,7 @@ def _listing(request: Request) -> dict[str, Any]:
         "filter": wanted,
         "stamp": stamp,
         "tabs": [*((status, counts.get(status, 0)) for status in LISTED), ("all", sum(counts.values()))],
+        "columns": 5 + request.membership.is_analyst + (len(wanted.source_ids) > 1),
         "page": page,
         "rows": _rows(list(page), folds),
         "below": _rows(list(below), {}),
