@@ -10,7 +10,7 @@ from detectors.features.activity.signals import SIGNALS
 
 WEIGHTS = np.array([signal.weight for signal in SIGNALS.values()], np.float32)
 # A signal that keeps its word passes this strength in no more than this share of the items. Any other is turned down.
-CHECKED_STRENGTH, CHECKED_SHARE = 1.7, 0.025
+CHECKED_STRENGTH, CHECKED_SHARE = 1.5, 0.04
 FEWEST_PAST_CHECK = 10  # in a small log, an attack must not turn its own signal down
 # Being unlike everyone else is a weak sign: every administrator is.
 COUNTS_WEIGHT, COUNTS_MOST = 0.6, 4
@@ -59,8 +59,8 @@ class AutoActivity(Detector):
         return np.hstack([self._parts(signals), shares])
 
     def held_out_raw(self, points: Points, raw: Floats) -> Floats:
-        """Each item was judged by its past alone. The later ones, whose pasts are longer, are like those to come."""
-        return raw[len(raw) // 2 :] if len(raw) > 2000 else raw
+        """Each item was judged by its past alone. The earliest, which had hardly any, are unlike those to come."""
+        return raw[len(raw) // 4 :] if len(raw) > 2000 else raw
 
     def _parts(self, signals: Floats) -> Floats:
         scaled = signals * self.fitted["scales"]

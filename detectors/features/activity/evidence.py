@@ -28,7 +28,7 @@ def gather(history: History) -> pl.DataFrame:
         for table in signal.find(history)
     ]
     found = pl.concat([NO_FINDINGS.drop("crowd"), *tables]).filter(~pl.col("subject").is_in(off).fill_null(False))
-    found = _staled(mark_crowds(found, history), history)
+    found = _as_news(mark_crowds(found, history), history)
     if PERSISTENCE.name not in off:
         signs = found.filter(pl.col("crowd").is_null(), ~pl.col("signal").is_in([RISE.name, SENSITIVE.name]))
         strongest = np.zeros(history.windows.count, np.float32)
@@ -39,16 +39,19 @@ def gather(history: History) -> pl.DataFrame:
     return found.filter(pl.int_range(pl.len()).over("item", "signal") < MOST_FINDINGS)
 
 
-def _staled(found: pl.DataFrame, history: History) -> pl.DataFrame:
-    """The tenth window of a day with the same sort of finding is ten times less news than the first."""
-    windows, stales = history.windows, pl.col("signal").is_in([name for name in SIGNALS if SIGNALS[name].stales])
-    repeated = found.filter(stales)
-    item = repeated["item"].to_numpy()
-    nth = (
-        pl.col("item").rank("dense").over("signal", pl.Series(windows.day[item] * windows.count + windows.entity[item]))
-    )
-    repeated = repeated.with_columns(pl.col("strength") - nth.log10().cast(pl.Float32))
-    return pl.concat([found.filter(~stales), repeated.filter(pl.col("strength") > 0.5)])
+def _as_news(found: pl.DataFrame, history: History) -> pl.DataFrame:
+    """Something never seen before is less news in each further window of the day.
+
+    It can only be as rare as the log is long, so a young log's are raised: else scores would creep up for a month.
+    """
+    windows, is_first = history.windows, pl.col("signal").is_in([name for name in SIGNALS if SIGNALS[name].firsts])
+    firsts = found.filter(is_first)
+    item = firsts["item"].to_numpy()
+    entity_day = pl.Series(windows.day[item] * windows.count + windows.entity[item])
+    repeats = pl.col("item").rank("dense").over("signal", entity_day) - 1
+    youth = 1 + 0.3 * np.log10(np.clip(30 / history.today[item], 1, 4))
+    firsts = firsts.with_columns((pl.col("strength") * youth - 0.3 * repeats.clip(0, 6)).cast(pl.Float32))
+    return pl.concat([found.filter(~is_first), firsts.filter(pl.col("strength") > 0.5)])
 
 
 def unpacked(items: pl.DataFrame, *fields: str) -> pl.DataFrame:

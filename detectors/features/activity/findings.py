@@ -74,7 +74,7 @@ class Signal:
     description: str
     find: Callable[[History], Iterable[pl.DataFrame]]
     tell: Callable[[Finding, Scene], tuple[str, Selector]]
-    weight: float = 1  # below 1 where the harmless does it as clearly as the hostile
+    weight: float = 1  # how much more, or less, it says of intent than its rarity does
     echo: float = 0  # what each further finding in one item adds, as a share of its strength
-    stales: bool = False  # whether one cause shows in window after window, so that the later ones are less news
+    firsts: bool = False  # whether it finds what was never, or hardly ever, seen before
     by_subject: bool = True  # whether cases are alike only if they share the subject

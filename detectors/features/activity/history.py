@@ -7,7 +7,7 @@ from detectors.core.archive import Tree
 from detectors.core.labels import OUTSIDE_BASELINE, verdicts_of
 from detectors.core.points import Floats
 from detectors.core.words import Verdict
-from detectors.features.activity.codes import Codes, Flags
+from detectors.features.activity.codes import Codes, Flags, firsts
 from detectors.features.activity.memory import Ledger, Memory
 from detectors.features.activity.windows import Cells, Windows
 
@@ -28,6 +28,10 @@ class History:
         self.expected: Flags = verdicts.eq_missing(Verdict.EXPECTED.value).to_numpy()
         groups = windows.entities.to_frame("entity").join(fitted["peers"], "entity", "left", maintain_order="left")
         self.group: Codes = groups["group"].fill_null(0).to_numpy().astype(int)
+        # Days on which the log is silent for everyone are a gap in it, and do not count.
+        days = self.memory.totals("days with events", 1)
+        self.today = (days + np.cumsum(firsts(windows.day))).astype(np.float32)
+        days += len(windows.days)
         self.age, self.past = self._count_past()
         vouched = self.expected | (self.windows.present & (self.age < FIRST_DAYS))
         self._least = np.where(vouched, 1, LEAST_LESSON).astype(np.float32)

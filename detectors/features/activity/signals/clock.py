@@ -81,7 +81,7 @@ def tell_weekday(found: Finding, scene: Scene) -> tuple[str, Selector]:
     return f"{scene.events} on a {days[int(found.subject)]}; usually active {usual or 'on other days'}", scene.select()
 
 
-ODD_HOUR = Signal("odd hour", "Work at an unusual time of day", find_hours, tell_hour, stales=True, by_subject=False)
+ODD_HOUR = Signal("odd hour", "Work at an unusual time of day", find_hours, tell_hour, firsts=True, by_subject=False)
 ODD_DAY = Signal(
-    "odd day", "Work on an unusual day of the week", find_weekdays, tell_weekday, stales=True, by_subject=False
+    "odd day", "Work on an unusual day of the week", find_weekdays, tell_weekday, firsts=True, by_subject=False
 )

@@ -15,12 +15,11 @@ LONG_WEEKEND = 4  # days
 
 
 def find(history: History) -> Iterator[pl.DataFrame]:
-    """Days on which the log is silent for everyone do not count: they are a gap in the log."""
-    windows, today = history.windows, history.memory.totals("days with events", 1)
+    windows = history.windows
     last, longest, date = history.entities.columns("pause", "began", "longest", "date")
     pause, usual, away = np.zeros((3, windows.count), np.float32)
     for day in windows.days:
-        today += 1
+        today = history.today[day.start]
         at = np.flatnonzero(windows.present[day]) + day.start
         who = windows.entity[at]
         pause[at], usual[at], away[at] = (
@@ -31,7 +30,7 @@ def find(history: History) -> Iterator[pl.DataFrame]:
         longest[who] = np.maximum(usual[at], pause[at] * history.trusted[at])
         last[who], date[who] = today, windows.day[at]
     # An entity that was hardly ever here had no habit of coming.
-    strength = 4.2 * np.log10(np.maximum(pause / np.maximum(usual, LONG_WEEKEND), 1)) * (1 - 0.5**history.age)
+    strength = 4 * np.log10(np.maximum(pause / np.maximum(usual, LONG_WEEKEND), 1)) * (1 - 0.5**history.age)
     at = notable(strength)
     yield findings(item=at, strength=strength[at], observed=away[at], high=usual[at])
 
@@ -41,4 +40,4 @@ def tell(found: Finding, scene: Scene) -> tuple[str, Selector]:
     return f"Active again after {phrases.counted(found.observed, 'day')} of silence{usual}", scene.select()
 
 
-DORMANT = Signal("dormant", "An account that wakes after a long silence", find, tell, stales=True)
+DORMANT = Signal("dormant", "An account that wakes after a long silence", find, tell, firsts=True)

@@ -81,4 +81,4 @@ def tell(found: Finding, scene: Scene) -> tuple[str, Selector]:
     return text, scene.select(scene.actions(found.values) | SUCCEEDED)
 
 
-MIX = Signal("unusual work", "A mix of actions that is more like somebody else's", find, tell, weight=0.85)
+MIX = Signal("unusual work", "A mix of actions that is more like somebody else's", find, tell, weight=0.9)

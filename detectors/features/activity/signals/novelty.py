@@ -20,7 +20,7 @@ from detectors.features.activity.windows import Cells
 # The sorts of new value: nobody has used it, none of the entity's peers has, or more than such a share of them have.
 PEER_SHARES = np.array([0, 0.03, 0.1, 0.3])
 SORTS = len(PEER_SHARES) + 2
-FADE = 0.5 ** (1 / 7)  # a day, for the count of everyone's new values
+FADE = 0.5 ** (1 / 2)  # a day, for the count of everyone's new values
 ONE = np.float32(1)
 
 
@@ -141,6 +141,6 @@ def tell(found: Finding, scene: Scene) -> tuple[str, Selector]:
 
 
 NEW_VALUE = Signal(
-    "new value", "A new or rare host, address, country or other value", find_values, tell, echo=0.8, stales=True
+    "new value", "A new or rare host, address, country or other value", find_values, tell, echo=0.8, firsts=True
 )
-NEW_ACTION = Signal("new action", "A new or rare action", find_actions, tell, weight=1.2, stales=True)
+NEW_ACTION = Signal("new action", "A new or rare action", find_actions, tell, weight=1.2, firsts=True)

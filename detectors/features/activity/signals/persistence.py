@@ -14,7 +14,7 @@ from detectors.features.activity.scene import Scene
 SHIFT = 1.5  # deviations by which an intruder's days are stranger than the owner's
 MOST_A_DAY = 2  # deviations, so that no one day makes a run
 SUSPECT, MOST = 1.5, 5
-PRIOR_DAYS = 10
+PRIOR_DAYS, FEWEST_DAYS = 4, 7
 
 
 def accumulate(history: History, strangeness: Floats) -> pl.DataFrame:
@@ -40,6 +40,7 @@ def accumulate(history: History, strangeness: Floats) -> pl.DataFrame:
         np.maximum.at(peak, which, own)
         deviations = np.minimum((peak - mean) / spread, MOST_A_DAY)
         evidence[who] = np.clip(held + SHIFT * (deviations - SHIFT / 2) / np.log(10), 0, MOST)
+        evidence[windows.entity[day][history.age[day] < FEWEST_DAYS]] = 0
         odd_days[who] += deviations > 0
         run_days[who] += 1
         powers = np.vander(peak, 3, increasing=True) * (np.bincount(which, ~history.trusted[day]) == 0)[:, None]
@@ -56,4 +57,4 @@ def tell(found: Finding, scene: Scene) -> tuple[str, Selector]:
 
 
 # It finds nothing by itself: `accumulate` runs on what the others found.
-PERSISTENCE = Signal("day after day", "Weak signs that add up over days", lambda history: [], tell)
+PERSISTENCE = Signal("day after day", "Weak signs that add up over days", lambda history: [], tell, weight=1.15)

@@ -16,6 +16,8 @@ from detectors.features.activity.scene import SUCCEEDED, Scene
 FACTOR = 2.3  # the rise that the test is tuned to
 SETTLING_DAYS = 20
 FEWEST_DAYS = 10
+DOUBT = 1  # standard errors
+COMMON = 0.15  # when this share of the other entities have begun to rise too, the evidence is halved
 # Evidence is in natural logarithms of odds. No one day makes a trend, and one that has ended is soon forgotten.
 MOST_A_DAY, SUSPECT, MOST = 3, 6, 20
 
@@ -30,18 +32,24 @@ def find(history: History) -> Iterator[pl.DataFrame]:
     own, days = Settling(pairs, "use", SETTLING_DAYS), Settling(history.entities, "use", SETTLING_DAYS)
     squares, events = pairs.columns("use", "squares", "events")
     evidence, last_age, began, count = pairs.columns("rise", "evidence", "age", "began", "count")
-    before, since, counted, usual = np.zeros((4, len(pair)), np.float32)
+    everyone = history.memory.totals("rising", 2)
+    strength, since, counted, usual = np.zeros((4, len(pair)), np.float32)
     for items, day in zip(windows.days, cells.days, strict=True):
         today, (p, which), item = windows.day[items.start], numbered(pair[day]), cells.item[day]
         who, age = owner[p], np.empty(len(p), np.float32)
         age[which] = history.age[item]
         mean = (own.settled(p, today) + 0.5) / (days.settled(who, today) + 1)
         dispersion = np.maximum((squares[p] + 4) / (own.total[p] + 2) - mean, 1)
-        toll = (FACTOR - 1) * mean / dispersion
+        # A short past may have been a quiet one by chance.
+        toll = (FACTOR - 1) * (mean / dispersion + DOUBT * np.sqrt(mean / dispersion / (days.total[who] + 1)))
         held = np.maximum(evidence[p] - toll * np.maximum(age - last_age[p] - 1, 0), 0)
         began[p], count[p] = np.where(held > 0, began[p], today), count[p] * (held > 0)
         daily = events[p] / (days.total[who] + 1e-6)
-        for column, kept in ((before, held), (since, began[p]), (counted, count[p]), (usual, daily)):
+        # Where work shifts all the time for everyone, a rise says little.
+        active, one = np.unique(who, return_index=True)
+        everyone += np.array([max(len(np.unique(who[held >= MOST_A_DAY])) - 1, 0), len(active)]) - 0.3 * everyone
+        odds = 5 * np.log10(np.maximum(held - 2, 1)) / (1 + (everyone[0] / everyone[1] / COMMON) ** 2)
+        for column, kept in ((strength, odds), (since, began[p]), (counted, count[p]), (usual, daily)):
             column[day] = kept[which]
 
         used, done = np.bincount(which, use[day]), np.bincount(which, cells.amount[day])
@@ -54,10 +62,8 @@ def find(history: History) -> Iterator[pl.DataFrame]:
         own.add(p, today, used, accepted)
         squares[p] += used**2
         events[p] += daily + (done - daily) * lesson
-        active, one = np.unique(who, return_index=True)
         days.add(active, today, np.ones(len(active), np.float32), age[one] < FEWEST_DAYS)
 
-    strength = 4.5 * np.log10(np.maximum(before - 2, 1))
     at = notable(strength)
     yield findings(
         pl.DataFrame(
