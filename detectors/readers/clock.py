@@ -132,6 +132,8 @@ class Clock:
             self.assumptions["zone"] = f"The times are a spreadsheet's day numbers, and were read as {zone}."
             milliseconds = ((numbers - SPREADSHEET_DAYS[0]) * 86_400_000).round().cast(pl.Int64)
             return in_zone((milliseconds * 1000).cast(pl.Datetime("us")), zone)
+        if not self.layouts and (numbers < 3e8).any():
+            self.assumptions["start"] = "The times are small numbers, and were read as seconds from 1970."
         value = pl.lit(numbers)
         scale = (
             pl.when(value < 1e11).then(1e6).when(value < 1e14).then(1e3).when(value < 1e17).then(1.0).otherwise(1e-3)

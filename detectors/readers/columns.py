@@ -11,6 +11,8 @@ OWN = "c:"
 NOTHING = pl.lit(None, pl.String)
 PLACEHOLDERS = ["", "-", "--", "?", "n/a", "#n/a", "null", "(null)", "<null>", "nan", "(empty)", "[]", "{}"]
 
+BLANKS = " \t\r\n\0\xa0\u200b\u202f\u3000\ufeff"
+
 Source = str | pl.Expr
 
 
@@ -77,17 +79,27 @@ def address_of(source: Source) -> pl.Expr:
 
 
 def tidy(text: pl.Expr) -> pl.Expr:
-    text = text.str.strip_chars()
+    text = text.str.strip_chars(BLANKS)
     return pl.when(~text.str.to_lowercase().is_in(PLACEHOLDERS)).then(text)
 
 
-def per_value(values: pl.Series, change: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
-    """Logs repeat themselves, so work on text is done once for each distinct value."""
-    table = values.unique().to_frame("old").with_columns(new=change(pl.col("old")))
-    if table["new"].dtype != values.dtype:
-        return values.replace_strict(table["old"], table["new"], return_dtype=table["new"].dtype)
-    table = table.filter(pl.col("old").ne_missing(pl.col("new")))
-    return values.replace(table["old"], table["new"]) if len(table) else values
+def per_value(values: pl.Series, change: Callable[[pl.Expr], pl.Expr], fold_case: bool = False) -> pl.Series:
+    """Logs repeat themselves, so work on text is done once for each distinct value.
+
+    With `fold_case`, results that differ only in letter case all take their commonest spelling.
+    """
+    old = values.unique()
+    new = old.to_frame("old").select(change(pl.col("old"))).to_series()
+    if fold_case and new.str.to_lowercase().n_unique() < new.n_unique():
+        counts = values.rename("old").value_counts().with_columns(new=change(pl.col("old")))
+        counts = counts.sort("count", "new", descending=True)
+        old, new = counts.select("old", pl.first("new").over(pl.col("new").str.to_lowercase()))
+    if new.dtype != old.dtype:
+        if not new.count():
+            return pl.repeat(None, len(values), dtype=new.dtype, eager=True)
+        return values.replace_strict(old, new, return_dtype=new.dtype)
+    changed = old.ne_missing(new)
+    return values.replace(old.filter(changed), new.filter(changed)) if changed.any() else values
 
 
 def worked_out(table: pl.DataFrame, columns: dict[str, Any]) -> pl.DataFrame:

@@ -21,10 +21,7 @@ from detectors.core.errors import InputError
 from detectors.readers import limits
 
 HEAD_BYTES = 1 << 17
-DAMAGE = (
-    *(EOFError, OSError, RuntimeError, zlib.error, isal_zlib.error, lzma.LZMAError, zstandard.ZstdError),
-    *(tarfile.TarError, zipfile.BadZipFile, UnicodeDecodeError),
-)
+DAMAGE = (OSError, RuntimeError, UnicodeError, zlib.error, isal_zlib.error, lzma.LZMAError, zstandard.ZstdError)
 
 
 class Member(io.RawIOBase):
@@ -35,7 +32,8 @@ class Member(io.RawIOBase):
         self.alone = alone  # named by the user, rather than found in a folder or an archive
         self.on_disk: Path | None = None
         self.fault: InputError | None = None
-        self.head = self.unread = b""
+        self.head: bytes = b""
+        self.unread = b""
         try:
             with damage_named(name):
                 self.stream = open_stream()
@@ -77,7 +75,7 @@ def damage_named(name: str) -> Iterator[None]:
         yield
     except EOFError:
         raise InputError(f"{name} is cut short: its compressed data ends early. Export or copy it again.") from None
-    except DAMAGE as error:
+    except (*DAMAGE, tarfile.TarError, zipfile.BadZipFile) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{name} is damaged, cut short or locked, and cannot be read: {cause}.") from None
 

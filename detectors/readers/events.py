@@ -1,5 +1,6 @@
 """Records to events by a plan. Nothing here depends on earlier records, so batches can go side by side."""
 
+from collections.abc import Callable
 from functools import partial
 
 import polars as pl
@@ -10,7 +11,7 @@ from detectors.core.words import Kind
 from detectors.readers import limits
 from detectors.readers.columns import NOTHING, per_value, tidy, worked_out
 from detectors.readers.mapping import NAMED_CATEGORIES, NAMED_NUMBERS
-from detectors.readers.numbers import as_numbers
+from detectors.readers.numbers import as_numbers, unreadable
 from detectors.readers.plan import Plan
 from detectors.readers.vocabulary import failed_by_action, failed_by_outcome
 
@@ -36,7 +37,7 @@ def events_of(records: pl.DataFrame, plan: Plan, hashed: bool) -> pl.DataFrame:
         "sensitive": sensitive.fill_null(False) & scored,
     }
     events = worked_out(table.with_columns(**mapped), declared)
-    return events.select("member", "file", "line", "problem", "raw", *(mapped | declared))
+    return events.select("member", "file", "line", "raw", *({"problem": None} | mapped | declared))
 
 
 def is_scored(plan: Plan) -> pl.Expr:
@@ -50,15 +51,19 @@ def is_scored(plan: Plan) -> pl.Expr:
 
 def mapped_columns(texts: dict[str, pl.Series], plan: Plan) -> dict[str, pl.Series | pl.Expr]:
     mapping = plan.mapping
-    as_entity = partial(entity_name, merge=mapping.merge_names and plan.kind is not Kind.TRACES)
+    as_entity: Callable[[pl.Expr], pl.Expr] = partial(
+        entity_name, merge=mapping.merge_names and plan.kind is not Kind.TRACES
+    )
     columns: dict[str, pl.Series | pl.Expr] = {
         "time": texts[mapping.time] if mapping.time else NOTHING,
         "entity": per_value(texts[mapping.entity], as_entity) if mapping.entity else NOTHING,
         "action": NOTHING,
         "failed": pl.lit(None, pl.Boolean),
     }
+    typed = plan.layout.plain and plan.kind is not Kind.TRACES  # perhaps by hand
+    flaws = [NOTHING]
     if mapping.action:
-        columns["action"] = actions = per_value(texts[mapping.action], value_of)
+        columns["action"] = actions = per_value(texts[mapping.action], value_of, typed)
         if plan.layout.plain and "outcome" not in mapping.roles.values():
             columns["failed"] = per_value(actions, failed_by_action)
     if plan.kind is Kind.ACTIVITY:
@@ -66,14 +71,21 @@ def mapped_columns(texts: dict[str, pl.Series], plan: Plan) -> dict[str, pl.Seri
     for name, column in field_columns(mapping.roles).items():
         role = mapping.roles[name]
         if role == "number" or role in NAMED_NUMBERS:
-            columns[column] = as_numbers(texts[name], plan.decimal_comma)
+            columns[column] = numbers = as_numbers(texts[name], plan.decimal_comma)
+            if (wrong := unreadable(texts[name], numbers)) is not None:
+                flaws.append(pl.format("'{}' in {} is not a number", pl.lit(wrong).str.head(40), pl.lit(name)))
         else:
-            columns[column] = per_value(
-                texts[name], {"account": as_entity, "resource": resource_of}.get(role, value_of)
-            )
+            clean = as_entity if role == "account" else resource_of if role == "resource" else value_of
+            columns[column] = per_value(texts[name], clean, typed and role != "resource")
         if role == "outcome":
             columns["failed"] = per_value(texts[name], partial(failed_by_outcome, column=name))
-    return columns
+    # A record is its numbers; an event only has them.
+    flaw = pl.coalesce(flaws)
+    return columns | (
+        {"problem": pl.coalesce("problem", flaw), "flaw": NOTHING}
+        if plan.kind is Kind.RECORDS and typed
+        else {"flaw": flaw}
+    )
 
 
 def field_columns(roles: dict[str, str]) -> dict[str, str]:
@@ -88,7 +100,9 @@ def field_columns(roles: dict[str, str]) -> dict[str, str]:
 
 
 def value_of(text: pl.Expr) -> pl.Expr:
-    return tidy(text).str.head(LONGEST_VALUE).str.replace_all("\0", "␀", literal=True)  # databases refuse NUL
+    return (
+        tidy(text).str.head(LONGEST_VALUE).str.normalize("NFC").str.replace_all("\0", "␀", literal=True)
+    )  # databases refuse NUL
 
 
 def resource_of(text: pl.Expr) -> pl.Expr:

@@ -35,7 +35,7 @@ class Profile:
 
     @cached_property
     def numbers(self) -> pl.Series | None:
-        values = self.values.filter(~self.values.str.to_lowercase().is_in(MISSING))
+        values = self.values.filter(~self.values.str.contains(MISSING))
         numbers = as_numbers(values, self.decimal_comma).drop_nulls()
         return numbers if len(numbers) > 0.9 * len(values) or len(numbers) == len(values) - 1 > 2 else None
 
@@ -62,7 +62,7 @@ class Profile:
     def is_counter(self) -> bool:
         named = COUNTER.fullmatch(key_of(self.name)) and self.distinct > 0.9 * len(self.values)
         if not named or self.numbers is None:
-            return bool(named)
+            return bool(named) and key_of(self.name) != "column1"
         return (self.numbers % 1 == 0).all() and (key_of(self.name) != "column1" or self.numbers.is_sorted())
 
     def matches(self, pattern: str) -> bool:
@@ -123,7 +123,9 @@ def time_of(free: dict[str, Profile]) -> str | None:
     ]
     if days and clocks and days == times:
         return days[0] + DATE_AND_TIME + (ranked("time", clocks) + clocks)[0]
-    return next((name for name in times if name not in days), times[0] if times else None)
+    # Beside a user, a column that is called the time is the time, and its faults are worth a message.
+    called = ranked("time", list(free)) if ranked("entity", list(free)) else []
+    return next(iter([name for name in times if name not in days] + times + called), None)
 
 
 def kind_of(given: Mapping, time: str | None, free: dict[str, Profile]) -> Kind:

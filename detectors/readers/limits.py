@@ -10,6 +10,7 @@ SHEET_BYTES = 400 * MB  # a workbook's XML, which its library reads whole
 ARCHIVE_DEPTH = 4
 FILES = 1_000_000
 RECORD_BYTES = 4 * MB
+DOCUMENT_BYTES = 64 * MB  # a JSON value that must be read whole
 JSON_DEPTH = 64
 COLUMNS = 2_000
 ENTITIES = 5_000_000

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from detectors.readers.columns import per_value
+from detectors.readers.columns import per_value, tidy
 
-MISSING = ["na", "none", "inf", "-inf", "infinity"]
+MISSING = r"(?i)^\s*(na|none|nil|[-+]?inf(inity)?|#[a-z/0]+[!?])\s*$"
 
 
 def has_decimal_comma(texts: pl.Series, separator: str | None) -> bool:
@@ -22,9 +22,21 @@ def as_numbers(texts: pl.Series, decimal_comma: bool = False) -> pl.Series:
     return numbers if numbers.is_finite().all() else numbers.set(~numbers.is_finite().fill_null(True), None)
 
 
+def unreadable(texts: pl.Series, numbers: pl.Series) -> pl.Series | None:
+    """The texts that are neither a number nor a way of saying that there is none."""
+    if numbers.count() == texts.count():
+        return None
+    return per_value(texts.set(numbers.is_not_null(), None), lambda text: tidy(text.str.replace(MISSING, "")))
+
+
 def spelled_out(text: pl.Expr, decimal_comma: bool) -> pl.Expr:
     group, point = (r"\.", ",") if decimal_comma else (",", ".")
-    text = text.str.replace_all(r"[\s'’$€£¥]", "").str.replace("−", "-").str.replace(r"^\((.*)\)$|^(.*\d)-$", "-$1$2")
+    text = (
+        text.str.normalize("NFKC")
+        .str.replace_all(r"[\s'’$€£¥]", "")
+        .str.replace("−", "-")
+        .str.replace(r"^\((.*)\)$|^(.*\d)-$", "-$1$2")
+    )
     grouped = text.str.contains(rf"^[-+]?[1-9]\d{{0,2}}({group}\d\d\d?)*{group}\d{{3}}(\D|$)")
     text = pl.when(grouped).then(text.str.replace_all(group, "")).otherwise(text).str.replace(point, ".", literal=True)
     return text.str.strip_suffix("%").cast(pl.Float64, strict=False) / pl.when(text.str.ends_with("%")).then(

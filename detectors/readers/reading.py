@@ -32,7 +32,7 @@ def read(
 
 
 def collected(stream: EventStream) -> Reading:
-    events = pl.concat(list(stream), how="diagonal_relaxed")
+    events = pl.concat(list(stream), how="diagonal")
     if stream.needs_digests:
         events = with_ids(events, stream.has_ids)
         if stream.has_ids or not stream.contents.single:

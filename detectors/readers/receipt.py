@@ -48,7 +48,9 @@ class Receipt:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        revived = {edge: stored[edge] and datetime.fromisoformat(stored[edge]) for edge in ("first", "last")}
+        revived: dict[str, Any] = {
+            edge: stored[edge] and datetime.fromisoformat(stored[edge]) for edge in ("first", "last")
+        }
         revived["kind"] = Kind(stored["kind"])
         revived["rejects"] = [Reject(**reject) for reject in stored["rejects"]]
         revived["mapping"] = Mapping.from_json(stored["mapping"])

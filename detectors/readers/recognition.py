@@ -1,5 +1,6 @@
 """Tell a log's format from its first records."""
 
+import re
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -103,16 +104,21 @@ def recognised(parser: Parser, sample: pl.DataFrame, mapping: Mapping) -> Layout
 
 def marked(parser: Parser) -> Layout | None:
     """The format with the longest mark that these columns bear."""
-    keys = {key_of(name) for name in parser.names}
+    keys = {strict_key(name) for name in parser.names}
     matches = [
         (len(mark), Layout(parser, format, envelope))
         for envelope in ENVELOPES
         if any(name.startswith(envelope) for name in parser.names)
         for format in FORMATS.values()
         for mark in format.marks
-        if all(key_of(envelope + name) in keys for name in mark)
+        if all(strict_key(envelope + name) in keys for name in mark)
     ]
     return max(matches, key=lambda match: match[0])[1] if matches else None
+
+
+def strict_key(name: str) -> str:
+    """Splunk's `_raw` and Elastic's `@timestamp` are marks, where raw and timestamp are none."""
+    return "".join(re.findall(r"(?:^|\.)([_@])", name)) + key_of(name)
 
 
 def carried(outer: Parser, sample: pl.DataFrame) -> Layout | None:

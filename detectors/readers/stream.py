@@ -37,6 +37,7 @@ class EventStream:
         self.receipt = Receipt()
         self.distinct = {"entity": pl.Series(dtype=pl.String), "action": pl.Series(dtype=pl.String)}
         self.has_ids = False
+        self.flaws, self.first_flaw = 0, ""
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
         with ThreadPoolExecutor(WORKERS) as pool:
@@ -77,8 +78,11 @@ class EventStream:
                 Reject(*row) for row in shown.select("line", "problem", pl.col("raw").str.head(300), "file").rows()
             ]
             events = events.filter(pl.col("problem").is_null())
+        if count := events["flaw"].count():
+            self.flaws += count
+            self.first_flaw = self.first_flaw or "line {}: {}".format(*events.drop_nulls("flaw")["line", "flaw"].row(0))
         self.tally(events)
-        return events.drop("file", "line", "problem", *([] if self.evidence else ["raw"]))
+        return events.drop("file", "line", "problem", "flaw", *([] if self.evidence else ["raw"]))
 
     def tally(self, events: pl.DataFrame) -> None:
         receipt = self.receipt
@@ -116,6 +120,8 @@ class EventStream:
         notes = [note for each in self.batches.plans.values() if isinstance(each, Plan) for note in each.notes]
         if plan.mapping.entity and plan.mapping.entity == plan.layout.format.standby:
             notes.append(f"The log has nothing else to score, so its records were scored by {plan.mapping.entity}.")
+        if self.flaws:
+            notes.append(f"Numbers that could not be read were left empty ({self.flaws:,}), as on {self.first_flaw}.")
         notes += [f"{reject.file} was not read in full. {reject.reason}." for reject in unread[:5]]
         receipt.assumptions = list(dict.fromkeys([*self.clock.assumptions.values(), *notes]))
         receipt.read += len(unread)

@@ -2,7 +2,6 @@
 
 from codecs import BOM_UTF8
 from contextlib import suppress
-from itertools import takewhile
 from pathlib import Path
 
 import polars as pl
@@ -62,7 +61,7 @@ def repeated_head(path: Path) -> bytes | None:
         if isinstance(parser, Delimited):
             return b"".join(lines[: parser.preamble])
         if isinstance(parser, Directives):
-            return b"".join(takewhile(lambda line: line.lstrip(BOM_UTF8).startswith(b"#"), lines))
+            return b"".join(line for line in lines[:10] if line.lstrip(BOM_UTF8).startswith(b"#"))
         return b"" if type(parser) in (JsonLines, Pattern) else None
     return None
 

@@ -46,12 +46,12 @@ class Writer:
         held, size = list[pl.DataFrame](), 0.0
         for events in self.stream:
             held.append(events)
-            size += events.estimated_size() + 16 * len(events) * events.dtypes.count(pl.String)
+            size += events.estimated_size() + 16 * len(events) * events.dtypes.count(pl.String())
             if size >= PART_BYTES:
-                yield pl.concat(held, how="diagonal_relaxed")
+                yield pl.concat(held, how="diagonal")
                 held, size = [], 0
         if size:
-            yield pl.concat(held, how="diagonal_relaxed")
+            yield pl.concat(held, how="diagonal")
 
     def write_part(self, events: pl.DataFrame) -> None:
         own = self.alike(events, self.parts)

@@ -83,7 +83,8 @@ M365 = Format(
     "m365",
     "Microsoft 365 audit log",
     marks=(
-        ("CreationTime", "Operation"),
+        ("CreationTime", "Operation", "UserId"),
+        ("CreationTime", "Operation", "Workload"),
         ("CreationDate", "Operations", "UserIds"),
         ("CreationDate", "Operation", "UserId"),
     ),

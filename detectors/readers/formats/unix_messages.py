@@ -80,7 +80,7 @@ def meanings(messages: pl.Series) -> pl.Series:
     for rule in RULES:
         if len(left) and (matches := left["message"].str.contains("^" + rule.pattern)).any():
             groups = pl.col("message").str.extract_groups("^" + rule.pattern).struct.unnest()
-            facts = {
+            facts: dict[str, Any] = {
                 "action": pl.lit(rule.action),
                 "failed": pl.lit(rule.failed, pl.Boolean),
                 "signs_in": rule.signs_in,

@@ -67,9 +67,9 @@ def windows_declaration(
         return col("code").is_in(codes)
 
     security = has(provider, r"(?i)security(-auditing)?$|eventlog$").fill_null(True)
-    name = pl.when(security).then(name_in(SECURITY)).when(has(provider, "(?i)sysmon")).then(name_in(SYSMON))
+    known = pl.when(security).then(name_in(SECURITY)).when(has(provider, "(?i)sysmon")).then(name_in(SYSMON))
     source = col(provider).str.strip_prefix("Microsoft-Windows-")
-    name = first(name, name_in(OTHERS), joined(pl.when(~security).then(source), pl.lit("event"), "code"))
+    name = first(known, name_in(OTHERS), joined(pl.when(~security).then(source), pl.lit("event"), "code"))
     bad_status = ~has(data("Status"), r"^0x0+$|^0$")
     failed = (
         among(["4625", "4771"])

@@ -112,6 +112,8 @@ def recognise(head: str, whole: bool) -> Delimited | None:
     """The separator that cuts the most rows into the same number of cells."""
     text_lines = re.split(r"\r\n|\n" if "\n" in head else r"\r", head)
     text_lines = text_lines if whole or len(text_lines) < 2 else text_lines[:-1]
+    if any(line.startswith(('{"', '[{"')) for line in text_lines[:3]):
+        return None
     candidates = []
     for separator in SEPARATORS:
         rows = list(islice(rows_of(text_lines, separator), 200))

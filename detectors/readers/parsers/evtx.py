@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
@@ -22,7 +23,7 @@ class Evtx(JsonLines):
 
         with member.as_file() as path:
             try:
-                reader = PyEvtxParser(str(path), number_of_threads=1, indent=False).records_json()
+                reader: Any = PyEvtxParser(str(path), number_of_threads=1, indent=False).records_json()
             except (OSError, RuntimeError) as error:
                 raise InputError(
                     f"{member.name} is a damaged or cut event log: {str(error).splitlines()[0]}."

@@ -2,10 +2,10 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any
 
 import ijson
@@ -15,45 +15,86 @@ import polars as pl
 from detectors.readers import limits
 from detectors.readers.containers import Member
 from detectors.readers.parsers.base import as_records
-from detectors.readers.parsers.json_lines import TOO_DEEP, JsonLines, parsed
-from detectors.readers.parsers.text import BLOCK_BYTES, TOO_LONG, blocks
+from detectors.readers.parsers.json_lines import NOT_NUMBERS, TOO_DEEP, JsonLines, parsed
+from detectors.readers.parsers.text import BLOCK_BYTES, blocks, lines
 
 # The keys under which APIs put their records.
 PAGES = {"records", "items", "value", "events", "results", "hits", "data", "logs", "entries", "logevents", "rows"}
+DEEP = re.compile(rb'(?:\[|\{"\w*":){1000}')  # ijson's memory grows with the square of the depth
 TIME_KEY = re.compile(r"(time|timestamp|date|published|created_at|\bts)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class JsonDocuments(JsonLines):
-    prefix: str = ""  # where the records are, in ijson's notation
+class JsonRows(JsonLines):
+    """An array with one object a line. Read by the line, a broken object costs no other."""
 
     def records(self, member: Member) -> Iterator[pl.DataFrame]:
-        found, texts = ijson.sendable_list(), list[str]()
-        reader = ijson.items_coro(found, self.prefix, multiple_values=True, use_float=True)
-        number, size, unfinished, problem = 1, 0, 0, None
+        for frame in lines(member):
+            yield frame.with_columns(pl.col("raw").str.strip_chars("[], \t")).filter(pl.col("raw") != "")
+
+
+@dataclass(frozen=True)
+class JsonDocuments(JsonLines):
+    prefix: str = ""  # where the records are, in ijson's notation; nowhere, if each document must be read whole
+
+    def records(self, member: Member) -> Iterator[pl.DataFrame]:
+        texts, number, size, problem = list[str](), 1, 0, None
         try:
-            for block in blocks(member, 1 << 16):
-                if block:
-                    reader.send(block)
-                size, unfinished = size + len(block), 0 if found else unfinished + len(block)
-                texts += map(text_of, found)
-                found.clear()
-                if unfinished > limits.RECORD_BYTES:
-                    problem = TOO_LONG
-                    break
-                if size >= BLOCK_BYTES:
-                    yield as_records(texts, number)
-                    number, size, texts = number + len(texts), 0, []
-            else:
-                reader.close()
-        except (ijson.JSONError, UnicodeDecodeError) as error:
-            problem = "The JSON is cut short" if "premature" in str(error) else "The JSON is broken"
-        with suppress(ijson.JSONError):
-            reader.close()
-        texts += map(text_of, found)
+            for value in self.values(member):
+                for text in map(text_of, [value] if self.prefix else records_in(value)):
+                    texts.append(text)
+                    size += len(text)
+                    if size >= BLOCK_BYTES:
+                        yield as_records(texts, number)
+                        texts, number, size = [], number + len(texts), 0
+        except (ijson.JSONError, UnicodeDecodeError, OverflowError) as error:
+            cause = "is cut short" if "premature" in str(error) else "is broken"
+            problem = f"The JSON {cause}; nothing after this point could be read"
         yield as_records(texts, number)
         if problem:
-            yield as_records([""], number + len(texts), f"{problem}; nothing after this record could be read")
+            yield as_records([""], number + len(texts), problem)
+
+    def values(self, member: Member) -> Iterator[Any]:
+        found = ijson.sendable_list()
+        reader = ijson.items_coro(found, self.prefix, multiple_values=True, use_float=True)
+        unfinished = 0
+        try:
+            for block in filter(None, blocks(member, 1 << 18)):
+                limits.require_at_most(limits.JSON_DEPTH, len(block) * bool(DEEP.search(block)), "levels of nesting")
+                reader.send(NOT_NUMBERS.sub(rb"\1null", block) if b"NaN" in block or b"Infinity" in block else block)
+                unfinished = 0 if found else unfinished + len(block)
+                limits.require_at_most(limits.DOCUMENT_BYTES // limits.MB, unfinished // limits.MB, "MB in one record")
+                yield from found
+                found.clear()
+            reader.close()
+        except ijson.JSONError:
+            yield from found
+            raise
+        yield from found
+
+
+def records_in(document: Any) -> Iterable[Any]:
+    """A document is one record, unless it is a table: by rows under a header, by columns, or by key."""
+    match document:
+        case {"tables": [dict() as table]}:
+            return records_in(table)
+        case (
+            {"columns": [*names], "data": [*rows]}
+            | {"columns": [*names], "rows": [*rows]}
+            | {"fields": [*names], "rows": [*rows]}
+            | [[*names], *rows]
+        ) if all(isinstance(row, list) for row in rows):
+            keys = [str(name.get("name") if isinstance(name, dict) else name) for name in names]
+            return (dict(zip(keys, row, strict=False)) for row in rows)
+        case dict() if len(document) > 1 and all(isinstance(each, list) for each in document.values()):
+            return (dict(zip(document, row, strict=True)) for row in zip_longest(*document.values()))
+        case dict() if len(document) > 1 and all(isinstance(each, dict) and each for each in document.values()):
+            first, second, *_ = document.values()
+            if all(key.isdigit() for key in first):
+                return ({name: column.get(key) for name, column in document.items()} for key in first)
+            if first.keys() & second.keys():
+                return document.values()
+    return [document]
 
 
 def text_of(record: Any) -> str:
@@ -65,17 +106,21 @@ def text_of(record: Any) -> str:
 
 def recognise(head: str) -> JsonLines | None:
     first_lines = [line for line in head.lstrip().split("\n", 20)[:20] if line.strip()]
-    unindented = [line for line in first_lines if line.startswith("{")]
-    objects = [line for line in unindented if parsed(line)]
     opening = "".join(head.lstrip()[:200].split())
+    if opening.startswith("[["):
+        return JsonDocuments()
     if opening.startswith(("[{", "[]")):
-        return JsonDocuments(prefix="item")
-    if not (objects or opening.startswith('{"')):
+        rows = [row for line in first_lines if (row := line.strip("[], \t\r"))]
+        return JsonRows() if sum(bool(parsed(row)) for row in rows) * 2 > len(rows) else JsonDocuments(prefix="item")
+    unindented = [line for line in first_lines if line.startswith("{")]
+    objects = [line for line in first_lines if parsed(line)]
+    mostly_objects = len(objects) * 2 > len(first_lines)
+    if not (mostly_objects or opening.startswith('{"') or (objects and len(objects) * 2 == len(first_lines))):
         return None
-    if prefix := records_prefix(objects[0] if len(objects) * 2 > len(first_lines) else head):
+    if prefix := records_prefix(objects[0] if mostly_objects else head):
         return JsonDocuments(prefix=prefix)
-    one_a_line = len(objects) * 2 > len(first_lines) or len(unindented) == len(first_lines) > 1
-    return JsonLines() if one_a_line else JsonDocuments()
+    several = len(first_lines) > 1 and (mostly_objects or len(unindented) == len(first_lines) or opening[0] != "{")
+    return JsonLines() if several else JsonDocuments()
 
 
 def records_prefix(text: str) -> str | None:

@@ -1,5 +1,6 @@
 """JSON, one object a line. Nested keys become dotted names; a list stays JSON text."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -16,6 +17,7 @@ from detectors.readers.parsers.text import as_text, lines
 
 KeyPath = tuple[str, ...]
 NAMED_DEPTH = 8  # anything deeper stays JSON text
+NOT_NUMBERS = re.compile(rb'(": ?)(?:NaN|-?Infinity)(?=\s*[,}])')  # Python writes these, though JSON has none
 TOO_DEEP = f"The record is nested more than {limits.JSON_DEPTH} deep, which is the limit"
 
 
@@ -69,7 +71,8 @@ def parsed(text: str | None) -> dict[str, Any] | None:
     try:
         value = orjson.loads(text or "")
     except orjson.JSONDecodeError:
-        return None
+        mended = NOT_NUMBERS.sub(rb"\1null", (text or "").encode()).decode().rstrip(", \t")
+        return parsed(mended) if mended != (text or "") else None
     return value if isinstance(value, dict) else None
 
 
@@ -111,7 +114,7 @@ def sound(records: pl.DataFrame) -> pl.Series:
 
 def decoded(objects: pl.Series, paths: set[KeyPath]) -> dict[KeyPath, pl.Series]:
     """The values at each path that has any."""
-    text, values = as_text(objects), {}
+    text, values = as_text(objects), dict[KeyPath, pl.Series]()
     while True:
         # A key that is wanted both whole and for what is inside it takes another pass.
         parents = {path[:depth] for path in paths for depth in range(1, len(path))}

@@ -6,6 +6,7 @@ from io import BufferedReader
 from itertools import islice
 from struct import error as StructError
 from struct import unpack_from
+from typing import IO
 
 import orjson
 import polars as pl
@@ -50,13 +51,13 @@ class Pcap(JsonLines):
             raise InputError(f"{member.name} holds no TCP, UDP or ICMP packets on a kind of link that can be read.")
 
 
-def exactly(file: BufferedReader, size: int) -> bytes:
+def exactly(file: IO[bytes], size: int) -> bytes:
     if not 0 <= size <= limits.RECORD_BYTES or len(data := file.read(size)) < size:
         raise EOFError
     return data
 
 
-def pcap_frames(file: BufferedReader) -> Iterator[Frame]:
+def pcap_frames(file: IO[bytes]) -> Iterator[Frame]:
     header = exactly(file, 24)
     order = ">" if header[0] == 0xA1 else "<"
     magic, link = unpack_from(f"{order}I16xI", header)
@@ -66,7 +67,7 @@ def pcap_frames(file: BufferedReader) -> Iterator[Frame]:
         yield seconds * 10**6 + fraction // per_microsecond, link & 0xFFFF, exactly(file, size)
 
 
-def pcapng_frames(file: BufferedReader) -> Iterator[Frame]:
+def pcapng_frames(file: IO[bytes]) -> Iterator[Frame]:
     order, interfaces = "<", list[tuple[int, int]]()
     while header := file.read(12):
         if unpack_from("<I", header)[0] == SECTION:

@@ -4,6 +4,7 @@ import codecs
 import io
 import json
 from collections.abc import Iterator
+from typing import Any
 
 import polars as pl
 
@@ -14,11 +15,13 @@ from detectors.readers.parsers.base import as_records, fault
 BLOCK_BYTES = 4 * limits.MB
 TOO_LONG = f"The record is longer than {limits.RECORD_BYTES // limits.MB} MB, which is the limit"
 
-# Logs mix encodings line by line, and what is not UTF-8 is nearly always Windows' Latin.
-codecs.register_error(
-    "as-windows",
-    lambda error: (error.object[error.start : error.end].decode("cp1252", "replace"), error.end),  # type: ignore[attr-defined]
-)
+
+def as_windows_text(error: Any) -> tuple[str, int]:
+    """Logs mix encodings line by line, and what is not UTF-8 is nearly always Windows' Latin."""
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("as-windows", as_windows_text)
 
 
 def encoding_of(head: bytes) -> str:

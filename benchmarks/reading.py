@@ -1,0 +1,115 @@
+"""From a file to stored events, beside scripts that parse, sort and write the same Parquet."""
+
+import re
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+
+from benchmarks.harness import SEED, Row, cost_of, seconds_of
+from benchmarks.sample_logs import WRITERS
+from detectors.core.reasons import Selector
+from detectors.demo import generate, write_log
+from detectors.store import EventStore
+
+SYSLOG = re.compile(r"(\w{3} [ \d]\d [\d:]{8}) (\S+) [^:]+: (.*)")
+SIGN_IN = re.compile(r"(Accepted|Failed) password for (\S+) from (\S+)")
+ACCESS = re.compile(r'(\S+) \S+ \S+ \[([^\]]+)\] "(\S+) (\S+) [^"]*" (\d+) (\d+) "[^"]*" "([^"]*)"')
+
+
+def table_script(parse: Callable[[Path], pd.DataFrame], path: Path) -> pd.DataFrame:
+    events = parse(path)
+    return events.assign(
+        time=pd.to_datetime(events["time"], utc=True), raw=path.read_text().splitlines()[-len(events) :]
+    )
+
+
+def auth_script(path: Path) -> pd.DataFrame:
+    rows = []
+    for line in path.read_text().splitlines():
+        time, host, message = SYSLOG.match(line).groups()
+        action, user, address = found.groups() if (found := SIGN_IN.match(message)) else (None, None, None)
+        rows.append((datetime.strptime(f"2026 {time}", "%Y %b %d %H:%M:%S"), user, action, address, host, line))  # noqa: DTZ007
+    return pd.DataFrame(rows, columns=["time", "user", "action", "address", "host", "raw"])
+
+
+def access_script(path: Path) -> pd.DataFrame:
+    rows = []
+    for line in path.read_text().splitlines():
+        address, time, method, resource, status, size, agent = ACCESS.match(line).groups()
+        rows.append(
+            (
+                datetime.strptime(time, "%d/%b/%Y:%H:%M:%S %z"),
+                address,
+                f"{method} {status}",
+                resource,
+                int(size),
+                agent,
+                line,
+            )
+        )
+    return pd.DataFrame(rows, columns=["time", "user", "action", "resource", "bytes", "agent", "raw"])
+
+
+PEERS = {
+    "CSV": ("pandas", 2, partial(table_script, pd.read_csv)),
+    "CSV of three columns": ("pandas", 2, partial(table_script, pd.read_csv)),
+    "JSON Lines": ("pandas", 5, partial(table_script, partial(pd.read_json, lines=True, convert_dates=False))),
+    "auth log": ("re and strptime", 5, auth_script),
+    "access log": ("re and strptime", 5, access_script),
+}
+
+
+def store_by_script(parse: Callable[[Path], pd.DataFrame], path: Path) -> None:
+    events = parse(path)
+    events = events.assign(
+        id=pd.util.hash_pandas_object(events["raw"], index=False, categorize=False), day=events["time"].dt.floor("D")
+    )
+    events.sort_values(["day", "user"], kind="stable").to_parquet(path.with_name("peer.parquet"), compression="lz4")
+
+
+def store(path: Path) -> int:
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        return EventStore(Path(folder)).add("upload", path).read
+
+
+def speeds(folder: Path, users: int) -> Iterator[Row]:
+    events, path = generate(users=users, days=30, seed=SEED).events, folder / "log"
+    for name, write in WRITERS.items():
+        write(events, path)
+        count, ours = store(path), seconds_of(partial(store, path), repeats=2)
+        work, figure = f"{name}, {count:,} records to stored events", f"{ours:.2f} s, {count / ours:,.0f} a second"
+        if name not in PEERS:
+            yield Row(work, figure)
+            continue
+        peer, ratio, parse = PEERS[name]
+        theirs = seconds_of(partial(store_by_script, parse, path), repeats=2)
+        yield Row(work, figure, f"{peer}: {theirs:.2f} s ({theirs / ours:.1f}×)", f"{ratio}×", theirs / ours >= ratio)
+
+
+def large_store(folder: Path, users: int) -> Iterator[Row]:
+    count = write_log(path := folder / "large.csv", users, 27, SEED)
+    add = "import sys; from detectors.store import EventStore; EventStore(sys.argv[1]).add('upload', sys.argv[2])"
+    cost = cost_of(sys.executable, "-c", add, folder / "store", path)
+    work = f"CSV, {count:,} records ({path.stat().st_size / 1e9:.1f} GB) to stored events"
+    yield Row(work, f"{cost.seconds:.1f} s, {cost.megabytes:,.0f} MB", target="1,000 MB", met=cost.megabytes < 1000)
+
+    events = EventStore(folder / "store")
+    hours = pl.concat(chunk.sample(10, seed=SEED) for chunk in events.chunks()).select(
+        "entity", pl.col("time").dt.truncate("1h")
+    )
+    selectors = [Selector(start, start + timedelta(hours=1), {"entity": [entity]}) for entity, start in hours.rows()]
+    slow = np.quantile([seconds_of(partial(events.select, selector)) for selector in selectors], 0.95)
+    yield Row("One user's raw lines for an hour, from that store, 95th percentile", f"{slow * 1000:.0f} ms")
+
+
+def rows(quick: bool) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield from speeds(Path(folder), 100 if quick else 1_000)
+        yield from large_store(Path(folder), 300 if quick else 20_000)

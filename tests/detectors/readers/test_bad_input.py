@@ -1,0 +1,116 @@
+import json
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from detectors.core.errors import InputError
+from detectors.readers import limits, preview, read
+from tests.detectors.logs import CLEAN, json_lines, reading_of, saved
+from tests.detectors.readers.formats.samples import SAMPLES, tcp_capture
+
+HEADER, *LINES = CLEAN.splitlines(keepends=True)
+RECORD = {"time": "2024-03-13T09:00:00Z", "user": "alice", "action": "login"}
+SEEDS = [*(text.encode() for text in SAMPLES.values()), CLEAN.encode(), json.dumps([RECORD] * 3, indent=1).encode()]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "log is empty"),
+        (b"\n\n  \n", "log is empty"),
+        (HEADER, "log is empty"),
+        ("[]", "log is empty"),
+        (random.Random(0).randbytes(5000), "binary data"),
+        (bytes(5000), "binary data"),
+        (b"%PDF-1.7\n", "a PDF document"),
+        ("<!DOCTYPE html><title>Sign in</title>", "a web page"),
+        ("Dear Sam,\nthe logs follow tomorrow.\nBest wishes\n", "no known format"),
+        (b"ElfFile\0" + bytes(100), "damaged or cut event log"),
+        (b"PAR1\x15" + bytes(100), "damaged or cut Parquet"),
+        (b"\xd0\xcf\x11\xe0" + bytes(100), "no workbook"),
+        (b"\xd4\xc3\xb2\xa1" + bytes(10), "cut short"),
+        ("time,user,action\nsoon,al,login\nlater,bo,login\n", "The time 'soon' cannot be read"),
+        (",".join(f"c{n}" for n in range(2001)) + "\n" + "1," * 2000 + "1\n", "more than 2,000 columns"),
+        ("[" * 100_000, "levels of nesting"),
+        ('{"a":' * 100_000, "levels of nesting"),
+    ],
+    ids=lambda value: repr(value[:20]),
+)
+def test_a_file_that_yields_nothing_names_the_cause(tmp_path, content, cause):
+    with pytest.raises(InputError, match=cause):
+        reading_of(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("2024-03-14T10:30:00Z,bob", "The row has 2 cells where the header has 4"),
+        ("2024-03-14T10:30:00Z,bob,a,1,2", "The row has 5 cells where the header has 4"),
+        ('2024-03-14T10:30:00Z,"bob,a,1', "The row has a stray or unclosed quote"),
+        (",bob,a,1", "There is no time"),
+        ("x" * (limits.RECORD_BYTES * 3), "The record is longer than 4 MB, which is the limit"),
+    ],
+    ids=lambda value: value[-20:],
+)
+def test_a_bad_row_costs_no_other(tmp_path, line, reason):
+    quoted = LINES[1].replace("bob", '"bob"')
+    reading = reading_of(tmp_path, HEADER + LINES[0] + line + "\n" + quoted + LINES[2])
+    assert reading.events["row"].to_list() == [0, 2, 3]
+    assert [(reject.line, reject.reason) for reject in reading.receipt.rejects] == [(3, reason)]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ['{"time": "2024', "[1]", "null", '{"a": 1}{"b": 2}', '{"a": 1} x', '{"a":' + "[" * 30_000 + "]" * 30_000 + "}"],
+    ids=lambda value: value[:20],
+)
+def test_a_bad_json_line_costs_no_other(tmp_path, line):
+    receipt = reading_of(tmp_path, line + "\n" + json_lines(RECORD, RECORD, RECORD) + line).receipt
+    assert (receipt.accepted, [reject.line for reject in receipt.rejects]) == (3, [1, 5])
+
+
+def test_a_cut_json_array_keeps_its_whole_records(tmp_path):
+    receipt = reading_of(tmp_path, json.dumps([RECORD] * 3, indent=1)[:-20]).receipt
+    assert receipt.accepted == 2
+    assert receipt.rejects[0].reason.startswith("The JSON is cut short")
+
+
+def test_a_word_among_numbers_rejects_a_record_but_only_empties_an_events_field(tmp_path):
+    records = reading_of(tmp_path, "a,b\n1,2\n3,NA\n5,six\n7,8\n9,10\n").receipt
+    assert [(reject.line, reject.reason) for reject in records.rejects] == [(4, "'six' in b is not a number")]
+    events = reading_of(tmp_path, CLEAN + LINES[1].replace(",3\n", ",three\n")).receipt
+    assert events.accepted == 4
+    assert "line 5: 'three' in bytes is not a number" in events.assumptions[0]
+
+
+def test_too_many_distinct_entities_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "ENTITIES", 1)
+    with pytest.raises(InputError, match="more than 1 distinct entities"):
+        reading_of(tmp_path, CLEAN)
+
+
+@st.composite
+def damaged(draw):
+    data = draw(st.sampled_from([*SEEDS, tcp_capture()]))
+    for _ in range(draw(st.integers(1, 4))):
+        start = draw(st.integers(0, len(data)))
+        filling = draw(st.binary(max_size=4) | st.sampled_from([b'"', b"\n", b"\r", b",", b"\\", b"{", b"9" * 30]))
+        data = data[:start] + filling + data[start + draw(st.integers(0, 12)) :]
+    return data
+
+
+@given(damaged())
+def test_a_damaged_log_gives_a_balanced_receipt_or_a_plain_error(tmp_path_factory, data):
+    path = saved(tmp_path_factory.mktemp("fuzz"), data)
+    problem = preview(path).problem
+    try:
+        reading = read(path)
+    except InputError as error:
+        assert problem == str(error)
+        assert "\n" not in problem
+    else:
+        receipt = reading.receipt
+        assert receipt.read == receipt.accepted + receipt.rejected + receipt.duplicates + receipt.skipped
+        assert len(reading.events) == reading.events["id"].n_unique() == receipt.accepted + receipt.skipped
