@@ -1,15 +1,19 @@
 from __future__ import annotations
 
+from itertools import product
+
 import numpy as np
 
 from detectors.algorithms.arrays import BATCH_CELLS, batches, middle_of, row_runs
 from detectors.algorithms.neighbours.pairwise import Pairwise, squared_lengths
 from detectors.core.points import Floats, Points
+from detectors.core.threads import in_parallel
 
 # Up to this γ·|x - centre|², float32 dot products give the kernel to five digits.
 NEAR = 64
 # Below this exponent the kernel is nothing, and float32 would turn slow.
 FLOOR = -60
+TILE = 512
 
 
 class Rbf:
@@ -23,7 +27,6 @@ class Rbf:
             self.centre = middle_of(points if around is None else around)
             self.left = self.lifted(points)
             self.far = np.flatnonzero(self.left[:, -1] > NEAR)
-        self.all_far = len(self.far) == points.shape[0]
 
     def lifted(self, points: Points) -> Floats:
         """Rows of (x, 1, |x|²), scaled so that one matrix product gives the exponents."""
@@ -37,15 +40,22 @@ class Rbf:
 
     def sums(self, sources: Points, weights: Floats) -> Floats:
         sums, single = np.zeros(self.points.shape[0]), weights.astype(np.float32)
-        if not self.all_far:
-            lifted = self.lifted(sources)
-            right = np.column_stack([2 * lifted[:, :-2], -lifted[:, -1], -lifted[:, -2]])
-            for some in row_runs(right, 512):
-                for rows in row_runs(self.left, BATCH_CELLS // max(len(right[some]), 1)):
-                    sums[rows] += kernel_of(self.left[rows] @ right[some].T) @ single[some]
-        if len(self.far) and len(weights):
-            for rows, squared in Pairwise(sources).tiles(self.points if self.all_far else self.points[self.far]):
-                sums[self.far[rows]] = likeness(squared, self.gamma) @ single
+        if len(weights) and len(self.far) < len(sums):
+            sums = self.near_sums(self.lifted(sources), single)
+        if len(weights) and len(self.far):
+            far = self.points if len(self.far) == len(sums) else self.points[self.far]
+            sums[self.far] = Pairwise(sources).map(lambda _, squared: likeness(squared, self.gamma) @ single, far)
+        return sums
+
+    def near_sums(self, lifted: Floats, weights: Floats) -> Floats:
+        right = np.column_stack([2 * lifted[:, :-2], -lifted[:, -1], -lifted[:, -2]])
+        sums, runs = np.zeros(len(self.left)), row_runs(self.left, BATCH_CELLS // min(len(right), TILE))
+
+        def some(start: int, stop: int) -> None:
+            for rows, sources in product(runs[start:stop], row_runs(right, TILE)):
+                sums[rows] += kernel_of(self.left[rows] @ right[sources].T) @ weights[sources]
+
+        in_parallel(some, len(runs))
         return sums
 
     def from_some(self, rows: np.ndarray, weights: Floats) -> Floats:

@@ -57,14 +57,12 @@ class Svm(Detector):
         """The squared gaps to a mean of the support vectors, each counted as much as it vouches for the point."""
         vectors, alphas = Pairwise(unpacked(self.fitted["vectors"])), self.fitted["alphas"]
 
-        def parts(batch: Floats) -> Floats:
-            for rows, squared in vectors.tiles(batch):
-                squared[(squared == 0) & squared.any(axis=1, keepdims=True)] = np.inf  # the point itself
-                pull = alphas * likeness(squared - squared.min(axis=1, keepdims=True), self.fitted["gamma"])
-                batch[rows] = (batch[rows] - pull / pull.sum(axis=1, keepdims=True) @ vectors.points) ** 2
-            return batch
+        def vouched(_: slice, squared: Floats) -> Floats:
+            squared[(squared == 0) & squared.any(axis=1, keepdims=True)] = np.inf  # the point itself
+            pull = alphas * likeness(squared - squared.min(axis=1, keepdims=True), self.fitted["gamma"])
+            return pull / pull.sum(axis=1, keepdims=True) @ vectors.points
 
-        return explanation(parts, points)
+        return explanation(lambda batch: (batch - vectors.map(vouched, batch)) ** 2, points)
 
     def learn(self, distinct: Distinct) -> tuple[np.ndarray, Solution]:
         """Find the boundary. Returns which of the distinct points it was fitted on, and the solution for those."""

@@ -3,7 +3,10 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 
@@ -21,5 +24,9 @@ def in_parallel(task: Callable[[int, int], T], count: int, at_least: int = 1) ->
     if pieces == 1:
         return [task(0, count)]
     edges = [count * piece // pieces for piece in range(pieces + 1)]
-    with ThreadPoolExecutor(CORES) as pool:
+    # The cores are taken, so matrix products within a piece must not start threads of their own.
+    with _libraries().limit(limits=1, user_api="blas"), ThreadPoolExecutor(CORES) as pool:
         return list(pool.map(task, edges, edges[1:]))
+
+
+_libraries = cache(ThreadpoolController)

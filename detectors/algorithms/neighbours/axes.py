@@ -1,14 +1,17 @@
 import numpy as np
 
 from detectors.algorithms.arrays import batches, dense, evenly, middle_of
-from detectors.algorithms.neighbours.tree import BOXED_AXES
+from detectors.algorithms.neighbours.pairwise import Pairwise
 from detectors.core.points import Floats
 
 FARTHEST = 1e16  # squares of this can be summed in float32
+FIRST_AXES = 16
+# A tree pays while the first axes leave no more than this share of the pairs in doubt.
+IN_DOUBT = 0.2
 
 
 class Axes:
-    """Centres points and scales them to about 1. If a few axes can hold most of their spread, turns them onto those."""
+    """Centres points and scales them to about 1. If that lets a tree prune, turns them onto their principal axes."""
 
     def __init__(self, points: Floats) -> None:
         self.centre = middle_of(points)
@@ -18,7 +21,7 @@ class Axes:
         self.scale = 2.0 ** -max(round(np.log2(usual)), -100)
         sample /= np.maximum(lengths, usual)[:, None]  # a few far points must not choose the axes
         sample -= sample.mean(axis=0)
-        self.turn = np.linalg.eigh(-sample.T @ sample)[1] if is_worth_turning(sample, len(points)) else None
+        self.turn = np.linalg.eigh(-sample.T @ sample)[1] if is_worth_turning(points, sample) else None
 
     def place(self, points: Floats) -> Floats:
         placed = np.empty(points.shape, np.float32)
@@ -29,13 +32,15 @@ class Axes:
         return placed
 
 
-def is_worth_turning(sample: Floats, count: int) -> bool:
-    columns = sample.shape[1]
-    if columns <= 2 * BOXED_AXES:
-        return True
-    if columns > max(8 * BOXED_AXES, count / 4):
+def is_worth_turning(points: Floats, sample: Floats) -> bool:
+    """Whether, for a few probes, rough first axes alone put most points farther off than a near neighbour is."""
+    count, columns = points.shape
+    if columns <= FIRST_AXES or count <= 4 * FIRST_AXES:
+        return columns <= 8 * FIRST_AXES
+    if columns > max(8 * FIRST_AXES, count / 8):
         return False  # turning would cost more than meeting every pair
-    # Rough principal axes from half of the sample, tried on the other half.
-    some, others = sample[::2], sample[1::2]
-    first_axes = np.linalg.qr(some.T @ (some @ some[:BOXED_AXES].T))[0]
-    return ((others @ first_axes) ** 2).sum() >= (others**2).sum() / 2
+    first_axes = np.linalg.qr(sample.T @ (sample @ sample[:FIRST_AXES].T))[0]
+    pool = dense(evenly(points, min(max(count // 8, 256), 16_384)))
+    probes = evenly(pool, 32)
+    nearest = np.partition(Pairwise(pool).squared(probes), 1)[:, 1:2]
+    return bool((Pairwise(pool @ first_axes).squared(probes @ first_axes) < nearest).mean() <= IN_DOUBT)

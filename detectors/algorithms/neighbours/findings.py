@@ -43,6 +43,10 @@ class Findings(NamedTuple):
     heaps: np.ndarray
     wrap: int  # a query's heap is at `place & wrap`, so that finished queries can hand theirs on
 
+    def for_a_thread(self) -> "Findings":
+        """Heaps that are handed on must be one thread's alone."""
+        return self._replace(heaps=self.heaps.copy()) if self.wrap > 0 else self
+
 
 @search_kernel(forceinline=True)
 def consider(found: Findings, query: int, place: int, squared: float) -> None:
@@ -61,7 +65,7 @@ def consider(found: Findings, query: int, place: int, squared: float) -> None:
         found.bounds[query] = farthest + MARGIN * (farthest + blur) if farthest else -np.inf
 
 
-@search_kernel()
+@search_kernel(fastmath=True)
 def exactly(a: np.ndarray, b: np.ndarray) -> float:
     squared = 0.0
     for axis in range(len(a)):

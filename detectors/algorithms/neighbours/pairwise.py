@@ -1,11 +1,12 @@
 """All distances between two sets of points, dense or sparse, from their dot products."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 
 import numpy as np
 
 from detectors.algorithms.arrays import BATCH_CELLS, bounded, dense, is_sparse, middle_of, row_runs
 from detectors.core.points import Floats, Points
+from detectors.core.threads import in_parallel
 
 # Dot products cancel: a squared distance below this share of a squared length is worked out again from differences.
 CANCELLED = 1e-8
@@ -31,10 +32,14 @@ class Pairwise:
             return centred, squared_lengths(centred)
         return points[:, self.is_common].toarray(), squared_lengths(points)
 
-    def tiles(self, queries: Points) -> Iterator[tuple[slice, Floats]]:
-        """Some rows of the queries at a time, with their squared distances to every point."""
-        for rows in row_runs(queries, max(4 * BATCH_CELLS // max(self.right.shape), 32)):
-            yield rows, self.squared(queries[rows])
+    def map(self, figures: Callable[[slice, Floats], np.ndarray], queries: Points) -> np.ndarray:
+        """Join what `figures` makes of some rows of the queries and their squared distances to every point."""
+        runs = row_runs(queries, max(2 * BATCH_CELLS // max(self.right.shape), 32))
+
+        def some(start: int, stop: int) -> list[np.ndarray]:
+            return [figures(rows, self.squared(queries[rows])) for rows in runs[start:stop]]
+
+        return np.concatenate([part for piece in in_parallel(some, len(runs)) for part in piece])
 
     def squared(self, queries: Points) -> Floats:
         queries = in_float64(queries, is_sparse(self.points))

@@ -1,7 +1,5 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from detectors.algorithms.neighbours.pairwise import Pairwise
@@ -16,33 +14,29 @@ class SparseIndex:
 
     def distance_sums(self, queries: Points | None, k: Floats | float) -> Floats:
         wanted = np.full(self.or_own(queries).shape[0], k, float)
-        sums = np.empty(len(wanted))
-        for rows, distances, indices in self.closest(queries, points_needed(wanted.max(initial=0), self.weights)):
-            sums[rows] = (distances * counted(self.weights[indices], wanted[rows, None])).sum(axis=1)
-        return sums
+        needed = points_needed(wanted.max(initial=0), self.weights)
+
+        def sums(rows: slice, squared: Floats) -> Floats:
+            distances, indices = closest(squared, needed)
+            return (distances * counted(self.weights[indices], wanted[rows, None])).sum(axis=1)
+
+        return self.pairwise.map(sums, self.or_own(queries))
 
     def count_within(self, queries: Points | None, radius: float) -> Floats:
-        counts = np.empty(self.or_own(queries).shape[0])
-        for rows, squared in self.pairwise.tiles(self.or_own(queries)):
-            counts[rows] = (squared <= radius * radius) @ self.weights
-        return counts
+        return self.pairwise.map(lambda _, squared: (squared <= radius * radius) @ self.weights, self.or_own(queries))
 
     def nearest(self, queries: Points | None, k: int) -> tuple[Floats, np.ndarray]:
-        shape = (self.or_own(queries).shape[0], k)
-        distances, indices = np.empty(shape), np.empty(shape, np.int64)
-        for rows, some_distances, some_indices in self.closest(queries, k):
-            distances[rows], indices[rows] = some_distances, some_indices
-        return distances, indices
-
-    def closest(self, queries: Points | None, k: int) -> Iterator[tuple[slice, Floats, np.ndarray]]:
-        for rows, squared in self.pairwise.tiles(self.or_own(queries)):
-            indices = squared.argmin(axis=1, keepdims=True) if k == 1 else squared.argpartition(k - 1, axis=1)[:, :k]
-            chosen = np.take_along_axis(squared, indices, axis=1)
-            order = chosen.argsort(axis=1)
-            yield rows, np.sqrt(np.take_along_axis(chosen, order, 1)), np.take_along_axis(indices, order, 1)
+        both = self.pairwise.map(lambda _, squared: np.hstack(closest(squared, k)), self.or_own(queries))
+        return both[:, :k], both[:, k:].astype(int)
 
     def or_own(self, queries: Points | None) -> Points:
         return self.points if queries is None else queries
+
+
+def closest(squared: Floats, k: int) -> tuple[Floats, np.ndarray]:
+    indices = squared.argpartition(k - 1, axis=1)[:, :k]
+    indices = np.take_along_axis(indices, np.take_along_axis(squared, indices, 1).argsort(axis=1), 1)
+    return np.sqrt(np.take_along_axis(squared, indices, 1)), indices
 
 
 def points_needed(k: float, weights: Floats) -> int:

@@ -20,12 +20,12 @@ from detectors.core.threads import in_parallel
 BLURRED = 2.0**-16
 # A tile is abandoned once all its points are too far, which is checked after every so many axes.
 STRIDE = 16
-DEEPEST = 256
+DEEPEST = 256  # no fork is more lopsided than 1 to 15, so no tree comes near this
 
 
 def walk(tree: Tree, found: Findings) -> None:
     def some(start: int, stop: int) -> None:
-        own = found._replace(heaps=found.heaps.copy()) if found.wrap > 0 else found
+        own = found.for_a_thread()
         packet, centre = np.zeros((BOXED_AXES, LANES), np.float32), np.empty(BOXED_AXES)
         walk_packets(tree, own, start, stop, packet, centre, np.empty(DEEPEST, np.int64), np.empty(LANES, np.float32))
 
