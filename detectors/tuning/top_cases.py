@@ -12,6 +12,7 @@ from detectors.tuning.cases import group_cases
 ITEMS_EXPLAINED = 5
 MOST_REASONS = 4
 SLIGHT_SHARE = 0.1
+SENSITIVE = "sensitive"
 Explain = Callable[[pl.DataFrame], list[list[Reason]]]
 
 
@@ -59,6 +60,9 @@ def merged_reasons(reasons: list[list[Reason]]) -> list[Reason]:
     ranked = sorted(((place, reason) for own in reasons for place, reason in enumerate(own)), key=lambda pair: pair[0])
     distinct: dict[tuple[str, str], Reason] = {}
     for place, reason in ranked:
-        if place == 0 or reason.share >= SLIGHT_SHARE:
+        if place == 0 or reason.share >= SLIGHT_SHARE or reason.signal == SENSITIVE:
             distinct.setdefault((reason.signal, reason.subject), reason)
-    return list(distinct.values())[:MOST_REASONS]
+    # A sensitive action may be all that opened the case, however ordinary it was.
+    return [
+        reason for place, reason in enumerate(distinct.values()) if place < MOST_REASONS or reason.signal == SENSITIVE
+    ]

@@ -81,6 +81,6 @@ def _list_parameters(context: click.Context) -> None:
     for owner, parameters in owners.items():
         if parameters:
             with text.section(owner):
-                text.write_dl([(p.name, f"{p.help} [{p.default or 'from the data'}]") for p in parameters])
+                text.write_dl([(p.name, f"{p.help} [{p.default}]" if p.default else p.help) for p in parameters])
     click.echo(text.getvalue(), nl=False)
     context.exit()
