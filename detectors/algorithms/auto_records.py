@@ -6,21 +6,19 @@ import numpy as np
 
 from detectors.algorithms.arrays import dense, weights_of
 from detectors.algorithms.auto_records_ruler import Ruler
+from detectors.algorithms.auto_records_search import nearest
 from detectors.algorithms.auto_sample import draw, in_blocks
 from detectors.algorithms.base import Detector
-from detectors.core.kernels import kernel
 from detectors.core.points import Floats, Points
 
-RULER_CELLS = 1 << 22
+RULER_CELLS = 1 << 21
 # Scoring costs references × columns a record, so wide tables get fewer references.
-REFERENCE_CELLS, FEWEST_REFERENCES, MOST_REFERENCES = 200_000, 512, 2560
-JUDGES = 1024
+REFERENCE_CELLS, FEWEST_REFERENCES, MOST_REFERENCES = 200_000, 512, 4096
 CLUMP_SHARE = 0.05  # a clump smaller than this cannot vouch for itself
 DOUBTED_SHARE = 0.1
 NEIGHBOUR_SHARE = 0.02
 NEAR = 4
 LEAST_SPACING = 0.1
-SAME, NOWHERE = 1e-4, 1e30
 
 
 class AutoRecords(Detector):
@@ -39,7 +37,7 @@ class AutoRecords(Detector):
         self.fitted = {"rulers": [vars(Ruler.fit(values)) for values in sample.T]}
 
         references = self.places(sample[:most] if len(sample) > 1 else sample[[0, 0]])
-        doubt = mean_distance(references, references[:JUDGES], CLUMP_SHARE * min(len(references), JUDGES))
+        doubt = mean_distance(references, references, CLUMP_SHARE * len(references))
         is_ordinary = doubt <= np.quantile(doubt, 1 - DOUBTED_SHARE, method="higher")
         spacings = mean_distance(references, references[is_ordinary], NEAR)
         self.fitted |= {
@@ -62,7 +60,7 @@ class AutoRecords(Detector):
     def explain(self, points: Points) -> Points:
         def gaps(block: Points) -> Floats:
             places, ordinary = self.places(block), self.fitted["ordinary"]
-            neighbours = nearest(places, ordinary, min(2 * NEAR, len(ordinary) - 1))[1]
+            neighbours = nearest(places, ordinary, 1, named=min(2 * NEAR, len(ordinary) - 1))[1]
             return np.abs(places - np.quantile(ordinary[neighbours], 0.5, axis=1, method="lower"))
 
         return in_blocks(gaps, points)
@@ -70,10 +68,10 @@ class AutoRecords(Detector):
     def figures(self, points: Points) -> Floats:
         places, ordinary, usual = self.places(points), self.fitted["ordinary"], self.fitted["usual spacing"]
         count = min(max(int(NEIGHBOUR_SHARE * len(ordinary)), 2 * NEAR), len(ordinary) - 1)
-        to_ordinary, neighbours = nearest(places, ordinary, count)
+        to_ordinary, neighbours = nearest(places, ordinary, count, named=min(NEAR, count))
         to_any = np.sort(np.hstack([to_ordinary, nearest(places, self.fitted["doubted"], count)[0]]))[:, :count]
         # A gap counts for more beside records that are all alike than among scattered ones.
-        spacing = self.fitted["spacings"][neighbours[:, :NEAR]].mean(axis=1)
+        spacing = self.fitted["spacings"][neighbours].mean(axis=1)
         apart = (to_ordinary.mean(axis=1) + usual) / (spacing + usual)
         # A doubted group may be a minor service, so company still counts for something.
         alone = (to_any.mean(axis=1) + usual) / usual
@@ -85,34 +83,5 @@ class AutoRecords(Detector):
 
 
 def mean_distance(places: Floats, references: Floats, count: float) -> Floats:
-    return nearest(places, references, min(max(int(count), NEAR), len(references) - 1))[0].mean(axis=1)
-
-
-def nearest(places: Floats, references: Floats, count: int) -> tuple[Floats, np.ndarray]:
-    """The city-block distances to the nearest references, and which those are. One equal reference is passed over."""
-    distances = np.full((len(places), count + 1), NOWHERE, np.float32)
-    which, across = np.zeros(distances.shape, np.int32), np.empty(len(references), np.float32)
-    search(np.ascontiguousarray(places), np.ascontiguousarray(references.T), across, distances, which)
-    is_own = distances[:, :1] < SAME
-    distances, which = (np.where(is_own, found[:, 1:], found[:, :-1]) for found in (distances, which))
-    return distances.astype(np.float64), which
-
-
-@kernel()
-def search(places: np.ndarray, columns: np.ndarray, across: np.ndarray, best: np.ndarray, which: np.ndarray) -> None:
-    """Fill each row of `best` and `which`, nearest first. `columns` holds the references a coordinate at a time."""
-    for row in range(len(places)):
-        for reference in range(len(across)):
-            across[reference] = 0
-        for coordinate in range(len(columns)):
-            own, theirs = places[row, coordinate], columns[coordinate]
-            for reference in range(len(across)):
-                across[reference] += abs(own - theirs[reference])
-        distances, references, last = best[row], which[row], best.shape[1] - 1
-        for reference in range(len(across)):
-            if across[reference] < distances[last]:
-                slot = last
-                while slot and distances[slot - 1] > across[reference]:
-                    distances[slot], references[slot] = distances[slot - 1], references[slot - 1]
-                    slot -= 1
-                distances[slot], references[slot] = across[reference], reference
+    count = min(max(int(count), NEAR), len(references) - 1)
+    return in_blocks(lambda block: nearest(block, references, count)[0].mean(axis=1), places)

@@ -24,7 +24,7 @@ class Ruler:
     median: float
     unit: float
     knots: Floats
-    rarities: Floats  # signed: below the median they are negative
+    rarities: Floats  # zero at the median, negative below it
     beyond: float  # the rarity of a value outside all that were seen
     stretch: float = 1.0
 
@@ -33,15 +33,16 @@ class Ruler:
         distinct, counts = np.unique(values, return_counts=True)
         below = (counts.cumsum() - counts / 2) / len(values)
         rarities = np.where(below < 0.5, np.log(2 * below), -np.log(2 - 2 * below))
+        middle = int(np.searchsorted(counts.cumsum(), len(values) / 2))
+        median, rarities = float(distinct[middle]), rarities - rarities[middle]
         # A knot on both sides of each step keeps the place of a much repeated value exact.
         steps = np.flatnonzero(np.diff(np.floor(rarities * KNOTS_A_NAT)))
-        kept = np.unique(np.concatenate([[0, len(distinct) - 1], steps, steps + 1]))
-        median = float(np.median(values))
+        kept = np.unique(np.concatenate([[0, middle, len(distinct) - 1], steps, steps + 1]))
         deviations = np.abs(values[values != median] - median)
         unit = max(float(np.quantile(deviations, TYPICAL_SHARE)), 1e-100) if len(deviations) else 1.0
-        ruler = cls(median, unit, distinct[kept], rarities[kept], float(np.log(len(values) + 1)))
+        ruler = cls(median, unit, distinct[kept], rarities[kept], float(np.log(2 * len(values) + 1)))
         # A column whose tail stands clear of its bulk is the likelier to hold what we look for.
-        bulk, tail = np.quantile(np.abs(ruler.place(values) - ruler.place(np.array([median]))), [TYPICAL_SHARE, 0.99])
+        bulk, tail = np.quantile(np.abs(ruler.place(values)), [TYPICAL_SHARE, 0.99])
         return replace(ruler, stretch=float(np.clip(tail / (bulk + 1) / BELL_REACH, 1, MOST_STRETCH)))
 
     def place(self, values: Floats) -> Floats:

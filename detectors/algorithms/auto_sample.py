@@ -7,7 +7,7 @@ import numpy as np
 from detectors.core.points import Floats, Points
 from detectors.core.threads import in_parallel
 
-BLOCK = 4096
+BLOCK = 2048
 
 
 def draw(weights: Floats, most: int) -> np.ndarray:
@@ -24,4 +24,4 @@ def in_blocks(figures: Callable[[Points], Floats], points: Points) -> Floats:
         firsts = range(start, max(stop, 1), BLOCK)
         return np.concatenate([figures(points[first : min(first + BLOCK, stop)]) for first in firsts])
 
-    return np.concatenate(in_parallel(of_rows, points.shape[0], at_least=BLOCK // 2))
+    return np.concatenate(in_parallel(of_rows, points.shape[0], at_least=BLOCK))

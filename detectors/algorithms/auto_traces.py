@@ -11,11 +11,11 @@ from detectors.algorithms.auto_sample import draw, in_blocks
 from detectors.algorithms.base import Detector
 from detectors.core.points import Floats, Points
 
-REFERENCES = 512
+REFERENCES = 768
 NEIGHBOUR_SHARE = 0.05  # attacks come in clumps, so a group smaller than this vouches for nobody
-COMPARED_COLUMNS = 384
-MIX_WEIGHT = 4.0  # a mix at right angles to every other counts as runs eight times as surprising as usual
-SAMPLE = 1 << 15
+MOST_COMPARED, LEAST_COMPARED_WEIGHT = 384, 1e-4  # coordinates that the references hardly use bring nobody nearer
+MIX_WEIGHT = 5.0  # a mix at right angles to every other counts as runs ten times as surprising as usual
+SAMPLE, SAMPLE_RUNS = 1 << 15, 1 << 23
 
 
 class AutoTraces(Detector):
@@ -34,10 +34,11 @@ class AutoTraces(Detector):
             holders += weights[start : start + SAMPLE] @ presence(points[start : start + SAMPLE])
         self.fitted = {"holders": holders, "traces": weights.sum(), "usual": 1.0}
 
-        chosen = draw(weights, REFERENCES)
-        references = directions(points[chosen])
-        compared = np.sort(np.argsort(-(references * references).sum(axis=0), kind="stable")[:COMPARED_COLUMNS])
-        sample = points[draw(weights, SAMPLE)]
+        sample = points[draw(weights, min(SAMPLE, max(SAMPLE_RUNS * len(weights) // (points.nnz + 1), REFERENCES)))]
+        references = representatives(directions(sample))
+        weight = (references * references).mean(axis=0)
+        compared = np.argsort(-weight, kind="stable")[:MOST_COMPARED]
+        compared = np.sort(compared[weight[compared] >= LEAST_COMPARED_WEIGHT])
         self.fitted |= {
             "usual": max(self.surprises(sample, newcomers=0).sum() / sample.shape[0], 1 / weights.sum()),
             "compared": compared,
@@ -57,14 +58,15 @@ class AutoTraces(Detector):
     def explain(self, points: Points) -> Points:
         points = sparse.csr_array(points)
         mix, references = directions(points), self.fitted["references"]
-        nearest = np.argsort(self.squared_distances(mix), axis=1, kind="stable")[:, : self.neighbours]
+        nearest = np.argsort(-self.cosines(mix), axis=1, kind="stable")[:, : self.neighbours]
         usual = sparse.csr_array(sum(references[column] for column in nearest.T) / self.neighbours)
         gaps = mix - sparse.csr_array((usual.data, self.fitted["compared"][usual.indices], usual.indptr), mix.shape)
         return self.surprises(points, newcomers=1) + MIX_WEIGHT * gaps * gaps
 
     def figures(self, points: sparse.csr_array, newcomers: int) -> Floats:
-        nearest = np.partition(self.squared_distances(directions(points)), self.neighbours - 1)
-        distance = np.sqrt(nearest[:, : self.neighbours]).mean(axis=1)
+        cosines = self.cosines(directions(points))
+        cosines.partition(-self.neighbours)
+        distance = np.sqrt(np.maximum(2 - 2 * cosines[:, -self.neighbours :], 0)).mean(axis=1)
         # Rounding hides the last bits, in which a matrix product depends on the size of its batch.
         return (self.surprises(points, newcomers).sum(axis=1) + MIX_WEIGHT * distance**2).round(6)
 
@@ -76,8 +78,8 @@ class AutoTraces(Detector):
         held.data = np.log((self.fitted["traces"] + 1) / holders) / np.repeat(runs, runs) / self.fitted["usual"]
         return held
 
-    def squared_distances(self, mix: sparse.csr_array) -> Floats:
-        return np.maximum(2 - 2 * mix[:, self.fitted["compared"]].toarray() @ self.fitted["references"].T, 0)
+    def cosines(self, mix: sparse.csr_array) -> Floats:
+        return mix[:, self.fitted["compared"]].toarray() @ self.fitted["references"].T
 
     @property
     def neighbours(self) -> int:
@@ -93,3 +95,10 @@ def directions(points: sparse.csr_array) -> sparse.csr_array:
     points = points.astype(np.float64)
     points.data /= np.repeat(np.sqrt((points * points).sum(axis=1)) + 1e-300, np.diff(points.indptr))
     return points
+
+
+def representatives(mixes: sparse.csr_array) -> sparse.csr_array:
+    """Evenly spaced in an order that keeps like with like: a random few would misjudge the size of small groups."""
+    order = np.argsort((mixes * mixes) @ np.random.default_rng(0).random(mixes.shape[1]), kind="stable")
+    count = min(REFERENCES, len(order))
+    return mixes[order[((np.arange(count) + 0.5) * len(order) / count).astype(int)]]
