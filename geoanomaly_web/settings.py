@@ -116,7 +116,7 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
     DATABASES["default"]["NAME"] = DATA_DIR / "geoanomaly.sqlite3"
     # A transaction takes the write lock as it begins, so writers wait their turn instead of failing halfway.
     DATABASES["default"]["OPTIONS"] = {
-        "init_command": "PRAGMA journal_mode=WAL",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA mmap_size=1073741824",  # halves the time to search the queue
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
     }
@@ -128,6 +128,7 @@ FILE_UPLOAD_TEMP_DIR = DATA_DIR / "incoming"
 FILE_UPLOAD_TEMP_DIR.mkdir(exist_ok=True)
 MAX_UPLOAD_BYTES = int(env.float("GEOANOMALY_MAX_UPLOAD_GB", 50) * 2**30)
 DATA_UPLOAD_MAX_NUMBER_FILES = 50_000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000  # the Tune page has up to three for each feature
 WATCHED_DIR = Path(env.str("GEOANOMALY_WATCHED", str(DATA_DIR / "watched")))
 
 AUTH_USER_MODEL = "accounts.User"
@@ -170,6 +171,8 @@ else:
     CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": str(DATA_DIR / "broker"), "polling_interval": 0.05}
     CELERY_WORKER_PREFETCH_MULTIPLIER = 0  # one worker takes everything; a limit would only add pauses
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+# Named here because a spawned worker rebuilds the Celery app from its settings alone, without autodiscovery.
+CELERY_IMPORTS = [f"geoanomaly_web.{module.parent.name}.tasks" for module in sorted(PACKAGE.glob("*/tasks.py"))]
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "quick"
 CELERY_WORKER_POOL_START_METHOD = "spawn"  # polars hangs after a fork

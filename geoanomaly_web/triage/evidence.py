@@ -1,13 +1,15 @@
 """The raw lines behind a case. A worked case has its own copy, which outlasts retention and withdrawal."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 import polars as pl
 
 from detectors.core.files import written_aside
+from detectors.core.labels import INSTANT
 from detectors.core.progress import Progress, silent
 from detectors.core.reasons import Selector
 from detectors.core.words import Kind
@@ -67,20 +69,26 @@ class Lines:
     copy: Path | None = None
 
     def __len__(self) -> int:
-        if self.copy:
-            return self._copied(self.copy).select(pl.len()).collect().item()
-        return self.source.store.count(*self.selectors)
+        return len(self._times)
 
     def __getitem__(self, part: slice) -> pl.DataFrame:
-        offset, limit = part.start or 0, part.stop - (part.start or 0)
-        if self.copy:
-            return self._copied(self.copy).slice(offset, limit).collect()
-        return self.source.store.select(*self.selectors, limit=limit, offset=offset)
+        """Only the stretch of time that the slice covers is read with its text."""
+        selectors, skipped, times = self.selectors, part.start or 0, self._times[part]
+        if len(times) and not times.has_nulls():
+            start, end = times[0], times[-1] + INSTANT
+            selectors = [replace(s, start=max(s.start or start, start), end=min(s.end or end, end)) for s in selectors]
+            skipped -= self._times.search_sorted(start, side="left")
+        return self._events(selectors).sort("time", "row").slice(skipped, len(times)).collect()
 
-    def _copied(self, copy: Path) -> pl.LazyFrame:
-        events = pl.scan_parquet(copy, glob=False)
-        schema = events.collect_schema()
-        return events.filter(pl.any_horizontal(selector.expression(schema) for selector in self.selectors))
+    @cached_property
+    def _times(self) -> pl.Series:
+        return self._events(self.selectors).select("time").collect().to_series().sort()
+
+    def _events(self, selectors: Sequence[Selector]) -> pl.LazyFrame:
+        if not self.copy:
+            return self.source.store.snapshot().selected(selectors, raw=True)
+        events = pl.scan_parquet(self.copy, glob=False)
+        return events.filter(pl.any_horizontal(each.expression(events.collect_schema()) for each in selectors))
 
 
 def keep_lines(source: Source, progress: Progress = silent) -> None:

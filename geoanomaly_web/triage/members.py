@@ -1,7 +1,5 @@
 """The items that a case or a label holds, as one JSON text that polars reads and writes in bulk."""
 
-from collections.abc import Iterable
-
 import polars as pl
 from django.db.models import QuerySet
 
@@ -49,8 +47,4 @@ def members_in(entity: str, members: str) -> pl.DataFrame:
 
 def frame_of(rows: QuerySet, **columns: pl.DataType | type[pl.DataType]) -> pl.DataFrame:
     """These columns of a query."""
-    return table_of(rows.values_list(*columns), **columns)
-
-
-def table_of(rows: Iterable[tuple], **columns: pl.DataType | type[pl.DataType]) -> pl.DataFrame:
-    return pl.DataFrame(list(rows), schema=columns, orient="row")
+    return pl.DataFrame(list(rows.values_list(*columns)), schema=columns, orient="row")

@@ -12,7 +12,7 @@ from detectors.core.schema import ADDRESS, FIELD
 from geoanomaly_web.sources.models import Source
 
 VALUES_SHOWN, FIELDS_SHOWN = 8, 12
-SEARCHED_AT_FIRST = 1_500_000  # events; more only when the analyst asks
+SEARCHED_AT_FIRST = 1_000_000  # events; more only when the analyst asks
 
 
 @dataclass(frozen=True)

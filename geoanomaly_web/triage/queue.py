@@ -44,7 +44,7 @@ class QueueFilter(forms.Form):
     since = day_field()
     until = day_field()
     unfolded = forms.BooleanField()
-    status = forms.ChoiceField(choices=[(name, name) for name in (*LISTED, "below", "all")], widget=forms.HiddenInput)
+    status = forms.ChoiceField(choices=[(name, name) for name in (*LISTED, "all")], widget=forms.HiddenInput)
     sort = forms.ChoiceField(choices=[(name, name) for name in SORTS], widget=forms.HiddenInput)
     fold, moved_by, rule = id_field(), id_field(), id_field()
 

@@ -3,15 +3,14 @@
 from collections.abc import Iterable
 
 import polars as pl
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from geoanomaly_web.triage.cases.explaining import WRITTEN
 from geoanomaly_web.triage.models import Case, Findings
 
-BATCH = 2_000
-RANKS = ("priority", "lift", "moved_by_id")
+BATCH = 1_000
 
 
 def locked(ids: Iterable[int]) -> QuerySet[Case]:
@@ -39,15 +38,6 @@ def store_cases(rows: list[tuple[Case, Findings]]) -> None:
         unique_fields=["case"],
         update_fields=["members", "reasons", "model_number"],
     )
-
-
-def store_ranks(ranks: pl.DataFrame) -> None:
-    """In plain SQL, as `bulk_update` takes seconds over the thousands of cases that one verdict can move."""
-    columns = ", ".join(f"{name} = %s" for name in RANKS)
-    statement = f"UPDATE {Case._meta.db_table} SET {columns} WHERE id = %s"
-    for batch in ranks.sort("priority", descending=True).iter_slices(BATCH):
-        with transaction.atomic(), connection.cursor() as cursor:
-            cursor.executemany(statement, batch.sort("id").select(*RANKS, "id").rows())
 
 
 def let_go(ids: pl.Series) -> None:

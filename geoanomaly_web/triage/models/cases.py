@@ -57,7 +57,9 @@ class Case(Owned, Subject):
     class Meta:
         indexes = [
             models.Index(fields=["status", "priority", "source", "fold"], name="cases_by_priority"),
-            models.Index(fields=["status", "fold", "priority", "source"], name="cases_by_fold"),
+            models.Index(
+                fields=["status", "fold", "priority", "source", "assignee", "start", "end"], name="cases_by_fold"
+            ),
             models.Index(fields=["source", "entity", "start"], name="cases_by_entity"),
             models.Index(fields=["source", "lines_kept"], condition=models.Q(worked=True), name="worked_cases"),
         ]

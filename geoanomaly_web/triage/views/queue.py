@@ -91,17 +91,20 @@ def _listing(request: Request) -> dict[str, Any]:
     statuses = wanted.matching().filter(status__in=LISTED).values_list("status")
     counts = dict(statuses.annotate(count=Count("*")))
     cases, folds = folded(wanted.cases()) if wanted.folds else (wanted.cases(), {})
-    page = page_of(request, cases.values_list("pk", flat=True))
+    counts["all"] = sum(counts.values())
+    # The rows are not counted by one more search: they are the cases less those that are folded away.
+    page = page_of(request, range(counts.get(wanted.shown_status, 0) - sum(fold.size - 1 for fold in folds.values())))
+    ids = cases.values_list("pk", flat=True)[min(page, default=0) : max(page, default=0) + 1]
     is_last = wanted.shown_status == Status.OPEN and not page.has_next()
     below = wanted.cases(Status.BELOW).values_list("pk", flat=True)[: BELOW_SHOWN if is_last else 0]
     models = TrainedModel.objects.filter(source__in=wanted.source_ids, status=TrainedModel.Status.ACTIVE)
     return {
         "filter": wanted,
         "stamp": stamp,
-        "tabs": [*((status, counts.get(status, 0)) for status in LISTED), ("all", sum(counts.values()))],
+        "tabs": [(status, counts.get(status, 0)) for status in (*LISTED, "all")],
         "columns": 5 + request.membership.is_analyst + (len(wanted.source_ids) > 1),
         "page": page,
-        "rows": _rows(list(page), folds),
+        "rows": _rows(list(ids), folds),
         "below": _rows(list(below), {}),
         "models": list(models.select_related("source__queue_state").defer("files", "profile", "health")),
         "has_cases": Case.objects.filter(source__in=[source.pk for source in wanted.sources]).exists(),

@@ -9,9 +9,10 @@ import pytest
 from django.urls import reverse
 from django.utils.html import strip_tags
 
+from detectors.core.reasons import Selector
 from geoanomaly_web.accounts.models import AuditEntry
 from geoanomaly_web.triage.erasure import erase_entity
-from geoanomaly_web.triage.evidence import Evidence
+from geoanomaly_web.triage.evidence import Evidence, Lines
 from geoanomaly_web.triage.labels import labels_for
 from geoanomaly_web.triage.lines import lines_of
 from tests.support.cases import burst, case_of, judged, office_with
@@ -32,6 +33,12 @@ def test_each_reason_leads_to_exactly_the_lines_that_it_counted(source, viewer):
         text = viewer.get(url("lines_csv", case), {"reason": number}).getvalue().decode()
         assert [row["raw"] for row in csv.DictReader(io.StringIO(text))] == counted
     assert viewer.get(url("case", case), {"reason": "all"}).context["page"].paginator.count >= case.events > 60
+
+
+def test_pages_of_lines_join_up_even_where_many_lines_share_a_moment(source):
+    everyone = Selector(values={"action": ["read"]})
+    lines, whole = Lines(source, [everyone]), source.store.select(everyone, limit=140)
+    assert pl.concat(lines[start : start + 35] for start in range(0, 140, 35)).equals(whole)
 
 
 def test_a_verdict_leads_to_the_next_case_of_the_same_list_and_the_last_one_to_the_queue(source, analyst):
