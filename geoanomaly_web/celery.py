@@ -6,7 +6,6 @@ from celery import Celery, signals
 
 app = Celery("geoanomaly")
 app.config_from_object("django.conf:settings", namespace="CELERY")
-app.autodiscover_tasks()
 warnings.filterwarnings("ignore", "You're running the worker with superuser")  # its advice, --uid, is not ours to offer
 # Django has set logging up already; a receiver, even an empty one, stops Celery from doing it again.
 signals.setup_logging.connect(lambda **_: None, weak=False)

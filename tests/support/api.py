@@ -4,8 +4,7 @@ from pathlib import Path
 
 import urllib3
 
-from tests.support.members import PASSWORD
-from tests.support.server import wait_for
+from tests.support.server import PASSWORD, wait_for
 
 NEW_MEMBER = """
 user = User.objects.create_user({name!r}, password={password!r})

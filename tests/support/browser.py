@@ -2,7 +2,7 @@ import shutil
 
 from axe_playwright_python.sync_playwright import Axe
 
-from tests.support.members import PASSWORD
+from tests.support.server import PASSWORD
 
 LAPTOP = {"width": 1366, "height": 800}
 # Software WebGL for the 3-D hill, and no calls home.

@@ -1,8 +1,7 @@
 from django.test import Client
 
 from geoanomaly_web.accounts.models import Membership, Role, User
-
-PASSWORD = "a long enough passphrase"
+from tests.support.server import PASSWORD
 
 
 def member(workspace, role=Role.ANALYST, name=None):

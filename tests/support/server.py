@@ -13,6 +13,7 @@ from pathlib import Path
 import urllib3
 
 GEOANOMALY = Path(sys.executable).with_name("geoanomaly")
+PASSWORD = "a long enough passphrase"
 
 
 def free_port():
