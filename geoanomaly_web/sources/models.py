@@ -59,6 +59,11 @@ class Source(Owned):
         return self.uploads.aggregate(total=models.Sum("accepted", default=0))["total"]
 
     @property
+    def stored_events(self) -> int:
+        """Overlaps count twice here; but unlike the receipts, this follows withdrawal, retention and erasure."""
+        return sum(part.events for part in self.store.snapshot().parts)
+
+    @property
     def readable_uploads(self) -> "models.QuerySet[Upload]":
         """Those that can be read again: retention and erasure remove originals."""
         return self.uploads.exclude(original="").exclude(state=Upload.State.WITHDRAWING)

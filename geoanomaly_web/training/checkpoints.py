@@ -14,6 +14,8 @@ from geoanomaly_web.training.manifest import BEGINNING, fresh_name
 from geoanomaly_web.training.models import TrainedModel
 
 DAY = timedelta(days=1)
+# A smaller log is scored whole in the time that it takes to save and load a state.
+FEWEST_EVENTS = 50_000
 
 
 class Replay:
@@ -22,9 +24,9 @@ class Replay:
     def __init__(self, trained: TrainedModel, since: datetime = BEGINNING) -> None:
         self.folder, self.store, self.since = trained.folder, trained.source.store, since
         self.saved: dict[str, str] = {}
-        first, last = self.store.span()
         self.cuts: list[datetime] = []
-        if first and last and can_be_cut(trained.source):
+        first, last = self.store.span()
+        if first and last and can_be_cut(trained.source) and trained.source.stored_events >= FEWEST_EVENTS:
             # One line dated far ahead must not draw the checkpoints away from where the feed really is.
             latest = midnight(min(last, timezone.now()))
             likely = {latest - DAY, latest, midnight(trained.stale_since or latest)}
@@ -36,11 +38,10 @@ class Replay:
 
     def before_chunk(self, chunk: pl.DataFrame, state: Tree) -> None:
         start = chunk.select(pl.min("time")).item()
-        reached = [cut.isoformat() for cut in self.cuts if start and cut <= start]
-        if reached and reached[-1] not in self.saved:
+        if reached := {cut.isoformat() for cut in self.cuts if cut <= start} - self.saved.keys():
             name = fresh_name(".state")
             save_tree(self.folder / name, state)
-            self.saved |= dict.fromkeys(set(reached) - self.saved.keys(), name)
+            self.saved |= dict.fromkeys(reached, name)
 
 
 def can_be_cut(source: Source) -> bool:

@@ -24,7 +24,7 @@ def bring_up_to_date(run: Run, progress: Progress) -> None:
     """After any change to the source's events: end with an active model that has scored them all, and its cases."""
     source, work = run.source, portion(progress, 0, 0.9)
     active = source.active_model
-    if not any(part.events for part in source.store.snapshot().parts):
+    if not source.stored_events:
         discard_models(source)
     elif not active or source.needs_fit:
         _start_afresh(run, work)

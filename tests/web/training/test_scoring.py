@@ -7,6 +7,7 @@ from polars.testing import assert_frame_equal
 
 from detectors import pipeline
 from detectors.store import EventStore
+from geoanomaly_web.training import checkpoints
 from geoanomaly_web.training.results import load_model, load_shortlist
 from tests.support.sources import alerts_sent, between, feed, fitted_source, items_of, small_organisation, tiny_log
 
@@ -15,6 +16,11 @@ COMPARED = ["entity", "start", "events", "score"]
 
 def scores(items):
     return items.select(COMPARED).sort(COMPARED[:2])
+
+
+@pytest.fixture(autouse=True)
+def checkpoints_however_small(monkeypatch):
+    monkeypatch.setattr(checkpoints, "FEWEST_EVENTS", 0)
 
 
 @pytest.fixture
