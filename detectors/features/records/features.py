@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from detectors.features.records.recent import COUNTS, counted_events, counts_pos
 from detectors.features.records.usual import sentence, usual_in
 
 MOST_REASONS = 5
-LEAST_SHARE = 0.05
+LEAST_SHARE, LEAST_SHARE_IN_COMPANY = 0.05, 0.2
 LIKENESS_COLUMNS = 48
 LIKENESS_SAMPLE = 20_000
 
@@ -89,23 +90,30 @@ class RecordFeatures(Features):
         return self.map.coordinate(FEATURE + feature, values)
 
     def reasons(self, items: pl.DataFrame, contributions: Points) -> list[list[Reason]]:
-        columns, firsts = np.unique(self.map.owners, return_index=True)
-        columns = columns[np.argsort(firsts)].tolist()
-        parts = np.add.reduceat(np.asarray(contributions, np.float64), np.sort(firsts), axis=1) + 1e-300
+        columns = self.map.columns
+        firsts = np.cumsum([0, *(column.width for column in columns[:-1])])
+        parts = np.add.reduceat(np.asarray(contributions, np.float64), firsts, axis=1) + 1e-300
+        shares = parts / parts.sum(axis=1, keepdims=True)
+        places = np.argsort(-shares, axis=1, kind="stable")[:, :MOST_REASONS]
+        weightiest = zip(places.tolist(), np.take_along_axis(shares, places, 1).tolist(), strict=True)
         return [
-            [self.reason(item, columns[place], float(shares[place])) for place in weightiest(shares)]
-            for item, shares in zip(items.iter_rows(named=True), parts / parts.sum(axis=1, keepdims=True), strict=True)
+            list(self.reasons_of(item, {columns[place].name: share for place, share in zip(*top, strict=True)}))
+            for item, top in zip(items.iter_rows(named=True), weightiest, strict=True)
         ]
 
-    def reason(self, item: dict[str, Any], column: str, share: float) -> Reason:
-        name, value, moment = name_of(column), item[column], item["start"]
-        text = sentence(name, value, self.fitted["usual"][column])
-        if name in self.fitted["counts"] and value is not None:
-            return Reason(text, share, "burst", name, counted_events(name, item["entity"], moment), name)
+    def reasons_of(self, item: dict[str, Any], shares: dict[str, float]) -> Iterator[Reason]:
         own = Selector(values={"id": [item["record"]]})
-        if column.startswith(FIELD):
-            return Reason(text, share, "rare value", name, own)
-        return Reason(text, share, "unusual number", name, own, name)
+        for rank, (column, share) in enumerate(shares.items()):
+            name, value = name_of(column), item[column]
+            text, by_itself = sentence(name, value, self.fitted["usual"][column])
+            if rank and share < (LEAST_SHARE if by_itself else LEAST_SHARE_IN_COMPANY):
+                continue
+            if name in self.fitted["counts"] and value is not None:
+                yield Reason(text, share, "burst", name, counted_events(name, item["entity"], item["start"]), name)
+            elif column.startswith(FIELD):
+                yield Reason(text, share, "rare value", name, own)
+            else:
+                yield Reason(text, share, "unusual number", name, own, name)
 
     def switches(self) -> dict[str, str]:
         return (
@@ -123,11 +131,6 @@ def field_of(events: pl.DataFrame, name: str, dtype: type[pl.DataType]) -> pl.Ex
 
 def name_of(column: str) -> str:
     return column.partition(":")[2]
-
-
-def weightiest(shares: Floats) -> list[int]:
-    first, *others = np.argsort(-shares, kind="stable")[:MOST_REASONS].tolist()
-    return [first, *(place for place in others if shares[place] >= LEAST_SHARE)]
 
 
 def main_axes(points: Floats) -> Floats:

@@ -65,8 +65,8 @@ def running(count: Count, ordered: pl.DataFrame, first: np.ndarray) -> np.ndarra
     rows = np.arange(len(ordered))
     leaves, counted = np.searchsorted(first, rows, "right"), np.ones(len(rows), bool)
     if count.column and count.distinct:
-        again = pl.int_range(pl.len()).shift(-1).over("entity", count.column).fill_null(pl.len())
-        leaves = np.minimum(leaves, ordered.select(again).to_series().to_numpy())
+        again = pl.col("index").shift(-1).over("entity", count.column).fill_null(pl.len())
+        leaves = np.minimum(leaves, ordered.with_row_index().select(again).to_series().to_numpy())
         counted = ordered[count.column].is_not_null().to_numpy()
     elif count.column:
         counted = ordered[count.column].fill_null(False).to_numpy()

@@ -1,50 +1,56 @@
 """What is usual in a column of the baseline, and the sentence that sets a value against it."""
 
+import math
+
 import polars as pl
 
 from detectors.core.archive import Tree
 from detectors.features.normalisation import tally
 
-KEPT_VALUES = 10_000
+KEPT_VALUES = 5_000
 USUAL = (0.05, 0.95)
 RARE_SHARE = 0.02
-IN_COMPANY = "common alone, but rare with this record's other values"
+IN_COMPANY = "odd beside the record's other values"
 
 
 def usual_in(column: pl.Series) -> Tree:
     if column.dtype != pl.String:
         return {"range": [column.drop_nans().quantile(share) for share in USUAL]}
     counts = tally(column)
-    return {"counts": counts.head(KEPT_VALUES), "records": len(column), "complete": len(counts) <= KEPT_VALUES}
+    return {
+        "counts": dict(counts.head(KEPT_VALUES).rows()),
+        "records": len(column),
+        "complete": len(counts) <= KEPT_VALUES,
+    }
 
 
-def sentence(name: str, value: str | float | None, usual: Tree) -> str:
-    if value is None:
-        return f"{name} was blank, which is rare with this record's other values."
+def sentence(name: str, value: str | float | None, usual: Tree) -> tuple[str, bool]:
+    """The sentence, and whether the value is unusual by itself rather than beside the record's others."""
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return f"{name} was blank, which is {IN_COMPANY}.", False
     if isinstance(value, str):
-        return f"{name} was “{value}”: {against_values(value, usual)}."
-    return f"{name} was {number(value)}: {against_range(value, *usual['range'])}."
-
-
-def against_range(value: float, low: float | None, high: float | None) -> str:
-    if low is None or high is None:
-        return "it is usually blank"
+        text, by_itself = against_values(value, usual)
+        return f"{name} was “{value}”, {text}.", by_itself
+    low, high = usual["range"]
+    if low is None:
+        return f"{name} was {number(value)}; it is usually blank.", True
     usually = number(low) if low == high else f"{number(low)} to {number(high)}"
-    return f"{IN_COMPANY} (usually {usually})" if low <= value <= high else f"it is usually {usually}"
+    if low <= value <= high:
+        return f"{name} was {number(value)}, which is {IN_COMPANY}, though usual overall is {usually}.", False
+    return f"{name} was {number(value)}; usual is {usually}.", True
 
 
-def against_values(value: str, usual: Tree) -> str:
+def against_values(value: str, usual: Tree) -> tuple[str, bool]:
     counts, records = usual["counts"], usual["records"]
-    if counts.is_empty():
-        return "it is usually blank"
-    seen = counts.filter(pl.col("value") == value)["count"].sum()
-    if seen > RARE_SHARE * records:
-        return f"{IN_COMPANY} ({seen / records:.0%} of records have it)"
-    how_often = f"seen in {seen:,} of {records:,} records" if seen else "never seen before"
-    if not seen and not usual["complete"]:
-        how_often = "seldom or never seen before"
-    commonest, count = counts.row(0)
-    return f"{how_often}; the commonest is “{commonest}”, in {count:,}"
+    if not counts:
+        return "but it is usually blank", True
+    seen = counts.get(value, 0)
+    if seen > max(RARE_SHARE * records, 1):
+        return f"which is {IN_COMPANY}, though {seen / records:.0%} of all records have it", False
+    unseen = "never seen before" if usual["complete"] else "seldom or never seen before"
+    how_often = f"seen in {seen:,} of {records:,} records" if seen else unseen
+    commonest, count = next(iter(counts.items()))
+    return f"{how_often}; the commonest is “{commonest}”, in {count:,}", True
 
 
 def number(value: float) -> str:

@@ -14,6 +14,8 @@ WEIGHED_RUNS = 40
 MOST_REASONS = 5
 LEAST_SHARE = 0.05
 RARE_SHARE = 0.1
+MARKEDLY = 1.5  # times as often as usual, or as seldom
+ORDINARY = "ordinary"
 NAMED_ABSENT = 3
 MOST_EVENTS = 5_000  # a reason that counted more selects the whole trace
 
@@ -65,9 +67,9 @@ class Reader:
             if finding := self.held(trace, which, row, float(weight)):
                 if same := next((earlier for earlier in held if earlier.places & finding.places), None):
                     same.weight += finding.weight
-                else:
+                elif finding.signal != ORDINARY:
                     held.append(finding)
-            elif row < len(part.table):
+            elif row < len(part.table) and not self.is_rare(part.table["holders"][row]):
                 absent.append((part, row, float(weight)))
         return [*held, *([self.lacking(absent)] if absent else [])] or [self.length(trace)]
 
@@ -81,15 +83,18 @@ class Reader:
         places = np.unique(starts[:, None] + np.arange(part.length)) - (end - size + 1)
         run, traces = self.sequences.text(starts[0], part.length), self.spectrum.traces
         holders, count = part.table.row(row)[2:] if row < len(part.table) else (0, 0)
-        if holders <= max(RARE_SHARE * traces, 1):
+        if self.is_rare(holders):
             signal = "rare run"
             how_many = f"only {holders:,}" if holders else "almost none" if part.is_full else "none"
             text = f"Ran {run} {times(len(starts))}, which is in {how_many} of {traces:,} traces."
         else:
-            signal = "unusual mix"
+            signal = ORDINARY if 1 / MARKEDLY < len(starts) * holders / count < MARKEDLY else "unusual mix"
             usually = f"usual is {times(round(count / holders))} in {self.usual_calls:,.0f}"
             text = f"Ran {run} {times(len(starts))} in {size - 2:,} calls; {usually}."
         return Finding(signal, run, text, set(places[(places >= 0) & (places < size - 2)].tolist()), weight)
+
+    def is_rare(self, holders: int) -> bool:
+        return holders <= max(RARE_SHARE * self.spectrum.traces, 1)
 
     def lacking(self, absent: list[tuple[Runs, int, float]]) -> Finding:
         shortest = [part.table.row(row)[1:3] for part, row, _ in absent if part.length == absent[0][0].length]
@@ -99,7 +104,7 @@ class Reader:
         return Finding("missing run", runs[0], text, set(), sum(weight for *_, weight in absent))
 
     def length(self, trace: int) -> Finding:
-        text = f"No run stands out in its {self.sequences.sizes[trace] - 2:,} calls; usual is {self.usual_calls:,.0f}."
+        text = f"Its length in calls is {self.sequences.sizes[trace] - 2:,}; usual is {self.usual_calls:,.0f}."
         return Finding("length", "calls", text, set(), 1)
 
 
