@@ -49,14 +49,15 @@ PEERS: dict[str, Peer] = {"cKDTree": kd_tree, "scikit-learn": scikit_learn, "fai
 def rows(quick: bool) -> Iterator[Row]:
     rng = np.random.default_rng(SEED)
     Knn(k=K).fit_raw(warm_up := rng.normal(size=(300, 3)))
+    Knn(k=K).fit_raw(warm_up.repeat(100, axis=1))
     Svm().fit_raw(warm_up)
     kdd = pl.read_csv(SHARED / "benchmarks/kdd/log.csv.gz", infer_schema_length=None)
     yield knn_row("kdd", standard(kdd), 10, quick)
     yield knn_row("generated user-hours", standard(user_hours(100_000 if quick else 500_000)), 10, quick)
     for shape in SHAPES:
         yield knn_row("normal noise", rng.normal(size=shape), 1 / 1.2, quick)
-    for nu in (0.05, 0.5):
-        yield svm_row(standard(kdd.head(10_000 if quick else 40_000)), nu)
+    for nu in (0.05,) if quick else (0.05, 0.5):
+        yield svm_row(standard(kdd.head(40_000)), nu)
     yield from scan_rows(kdd, 100_000 if quick else 1_000_000)
 
 

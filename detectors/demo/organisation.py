@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from datetime import date
 from functools import cached_property
 from pathlib import Path
+from typing import IO, cast
 
 import polars as pl
 
@@ -50,7 +51,8 @@ class Organisation:
     def write(self, path: Path | str) -> int:
         """Write the events as CSV, gzipped if the name ends in .gz, a day at a time. Returns how many there are."""
         path, count = Path(path), 0
-        with gzip.open(path, "wb", compresslevel=1) if path.suffix == ".gz" else path.open("wb") as file:
+        opened = gzip.open(path, "wb", compresslevel=1) if path.suffix == ".gz" else path.open("wb")  # noqa: SIM115
+        with cast(IO[bytes], opened) as file:
             for number, day in enumerate(self.days()):
                 # Far fewer seconds than events need formatting.
                 seconds = day["time"].unique(maintain_order=True).dt.strftime("%Y-%m-%dT%H:%M:%SZ")

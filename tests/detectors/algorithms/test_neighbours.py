@@ -45,3 +45,11 @@ def test_noise_of_many_columns_is_swept_exactly_across_blocks(monkeypatch, room)
     index = index_of(points)
     assert index.tree is None
     np.testing.assert_allclose(index.distance_sums(None, 2), np.sort(cdist(points, points))[:, 1], rtol=1e-5)
+
+
+def test_many_columns_that_follow_a_few_are_searched_exactly_with_the_tree():
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(1500, 6)) @ rng.normal(size=(6, 150)) + rng.normal(0, 0.1, (1500, 150))
+    index = index_of(points)
+    assert index.tree is not None
+    np.testing.assert_allclose(index.distance_sums(None, 5), np.sort(cdist(points, points))[:, :5].sum(1), rtol=1e-5)

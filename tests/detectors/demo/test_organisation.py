@@ -1,3 +1,4 @@
+import gzip
 from ipaddress import ip_address
 
 import polars as pl
@@ -60,7 +61,9 @@ def test_no_address_belongs_to_anyone_real(organisation):
 def test_the_written_log_holds_the_same_events(tmp_path, name):
     events = generate(30, 8).events
     assert write_log(tmp_path / name, 30, 8) == events.height
-    assert_frame_equal(pl.read_csv(tmp_path / name, schema=events.schema), events)
+    written = (tmp_path / name).read_bytes()
+    text = gzip.decompress(written) if name.endswith(".gz") else written
+    assert_frame_equal(pl.read_csv(text, schema=events.schema), events)
 
 
 @pytest.mark.parametrize(("users", "days"), [(1, 1), (2, 7), (10, 2)])
