@@ -9,7 +9,7 @@ import polars_hash
 from detectors.core.schema import FIELD
 from detectors.core.words import Kind
 from detectors.readers import limits
-from detectors.readers.columns import NOTHING, per_value, tidy, worked_out
+from detectors.readers.columns import NOTHING, per_value, tidy, with_outcome, worked_out
 from detectors.readers.mapping import NAMED_CATEGORIES, NAMED_NUMBERS
 from detectors.readers.numbers import as_numbers, unreadable
 from detectors.readers.plan import Plan
@@ -79,6 +79,8 @@ def mapped_columns(texts: dict[str, pl.Series], plan: Plan) -> dict[str, pl.Seri
             columns[column] = per_value(texts[name], clean, typed and role != "resource")
         if role == "outcome":
             columns["failed"] = per_value(texts[name], partial(failed_by_outcome, column=name))
+    if plan.kind is Kind.ACTIVITY and not mapping.action:
+        columns["action"] = with_outcome(pl.lit("event"), pl.coalesce(columns["failed"]))
     # A record is its numbers; an event only has them.
     flaw = pl.coalesce(flaws)
     return columns | (

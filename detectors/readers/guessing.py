@@ -47,7 +47,7 @@ class Profile:
                 r"^/Date\("
             )
         lower = self.name.lower()
-        if not (ranked("time", [self.name]) or lower.endswith(("timestamp", "_at", "date", "epoch", "time_ms"))):
+        if not (ranked("time", [self.name], loosely=True) or lower.endswith(("_at", "epoch"))):
             return False
         return self.numbers.is_between(*SPREADSHEET_DAYS).all() or (self.numbers > 1.9e7).sum() > len(self.numbers) / 2
 
@@ -76,42 +76,40 @@ def guess(given: Mapping, profiles: dict[str, Profile]) -> Mapping:
         name: each for name, each in profiles.items() if name not in taken and len(each.values) and not each.is_counter
     }
     time = given.time or time_of(free)
-    for name in [name for name, each in free.items() if each.is_time or name in (time or "").split(DATE_AND_TIME)]:
-        del free[name]
+    halves = (time or "").split(DATE_AND_TIME)
+    free = {name: each for name, each in free.items() if not each.is_time and name not in halves}
     kind = given.kind or kind_of(given, time, free)
-
-    def choose(*meanings: str) -> str | None:
-        found = next((name for meaning in meanings for name in ranked(meaning, list(free))), None)
-        return free.pop(found).name if found else None
-
-    def choose_unnamed(most_varied: bool) -> str | None:
-        names = [name for name, each in free.items() if each.repeats and (each.numbers is None or kind is Kind.TRACES)]
-        names.sort(key=lambda name: free[name].distinct * (-1 if most_varied else 1))
-        return free.pop(names[0]).name if names else None
-
-    entity, action = given.entity, given.action
-    if kind is Kind.TRACES:
-        entity, action = entity or choose("trace", "entity"), action or choose("call", "action")
-        entity = entity or (free.pop(next(iter(free))).name if free else None)
-        action = action or choose_unnamed(most_varied=False)
-    elif kind is Kind.RECORDS:
-        entity, action = entity or choose("entity", "address"), None
-    else:
-        entity, action = entity or choose("entity"), action or choose("action", "call")
-        entity = entity or choose("address", "host") or choose_unnamed(most_varied=True)
-        if not action:
-            watched = {
-                name
-                for role in (*NAMED_CATEGORIES, "outcome")
-                if role != "account"
-                for name in ranked(role, list(free))
-            }
-            outcome = ranked("outcome", list(free))
-            free = {name: each for name, each in free.items() if name not in watched}
-            action = choose_unnamed(most_varied=False) or next(iter(outcome), None)
-    used = {time, entity, action, *(time or "").split(DATE_AND_TIME)}
-    rest = {name: each for name, each in profiles.items() if name not in used}
+    entity, action = actor_and_action(given, kind, free)
+    rest = {name: each for name, each in profiles.items() if name not in (time, entity, action, *halves)}
     return replace(given, kind=kind, time=time, entity=entity, action=action, roles=roles_of(rest, kind, given.roles))
+
+
+def actor_and_action(given: Mapping, kind: Kind, free: dict[str, Profile]) -> tuple[str | None, str | None]:
+    def named(*meanings: str, loosely: bool = False) -> list[str]:
+        names = [name for name, each in free.items() if not loosely or (each.numbers is None or CODE.search(name))]
+        return [name for meaning in meanings for name in ranked(meaning, names, loosely)]
+
+    def likeliest(*names: str | None, unless: str | None = None) -> str | None:
+        return next((name for name in names if name and name != unless), None)
+
+    if kind is Kind.RECORDS:
+        return likeliest(given.entity, *named("entity", "address")), None
+    if kind is Kind.TRACES:
+        action = likeliest(given.action, *named("call", "action"))
+        entity = likeliest(given.entity, *named("trace", "entity"), *free, unless=action)
+        return entity, action or likeliest(*free, unless=entity)
+    fields = named("outcome", *(role for role in NAMED_CATEGORIES if role != "account"))
+    # With no name to go by, there are more actors than actions.
+    others = [name for name, each in free.items() if each.repeats and each.numbers is None and name not in fields]
+    others = [name for name in others if not free[name].matches(r"(?i)^(true|false|yes|no)$")]
+    others.sort(key=lambda name: -free[name].distinct)
+    action = likeliest(given.action, *named("action", "call"))
+    actors = [*named("entity"), *named("entity", loosely=True), *named("address", "host", loosely=True), *others]
+    entity = likeliest(given.entity, *actors, unless=action)
+    # Beside an outcome, many unnamed columns are more likely to describe one sort of event than to name it.
+    others = [] if named("outcome") and len(set(others) - {entity}) > 2 else others
+    actions = [name for name in named("action", loosely=True) if free[name].repeats]
+    return entity, action or likeliest(*actions, *reversed(others), unless=entity)
 
 
 def time_of(free: dict[str, Profile]) -> str | None:
@@ -152,7 +150,7 @@ def roles_of(profiles: dict[str, Profile], kind: Kind, given: dict[str, str]) ->
     meanings = {"destination": "host"} if kind is Kind.RECORDS else {}
     meanings |= {role: role for role in (*NAMED_CATEGORIES, *NAMED_NUMBERS, "outcome") if role != "account"}
     for meaning, role in meanings.items():
-        for name in ranked(meaning, [name for name in profiles if name not in roles]):
+        for name in ranked(meaning, [name for name in profiles if name not in roles], loosely=True):
             numeric = profiles[name].numbers is not None
             fits = (
                 numeric

@@ -43,7 +43,7 @@ class Plan:
         if self.mapping.kind is Kind.TRACES:
             return "process" if "p" in key_of(entity)[:1] else "trace"
         nouns = {"entity": "user", "address": "address", "host": "host"}
-        return next((noun for meaning, noun in nouns.items() if ranked(meaning, [entity])), "entity")
+        return next((noun for meaning, noun in nouns.items() if ranked(meaning, [entity], loosely=True)), "entity")
 
     def table(self, records: pl.DataFrame, names: Iterable[str]) -> tuple[pl.DataFrame, dict[str, pl.Series]]:
         """The records with what the format reads, and the text of each of these columns."""

@@ -82,7 +82,7 @@ class EventStream:
             self.flaws += count
             self.first_flaw = self.first_flaw or "line {}: {}".format(*events.drop_nulls("flaw")["line", "flaw"].row(0))
         self.tally(events)
-        return events.drop("file", "line", "problem", "flaw", *([] if self.evidence else ["raw"]))
+        return events.drop("file", "line", "problem", "flaw", *([] if self.evidence else ["raw"])).rechunk()
 
     def tally(self, events: pl.DataFrame) -> None:
         receipt = self.receipt

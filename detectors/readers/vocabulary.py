@@ -26,15 +26,27 @@ NAMES = {
     "source port": "srcport sourceport sport origp clientport",
     "country": "country countrycode countryname countryorregion countryisocode",
     "user agent": "useragent httpuseragent ua useragentstring",
-    "resource": "resource path url uri file filename filepath object document endpoint page",
-    "bytes": "bytes size bytessent bytesout filesize bytestransferred contentlength",
+    "resource": "resource path url uri requesturi file filename filepath object document endpoint page",
+    "bytes": "bytes size bytessent bodybytessent bytesout filesize bytestransferred contentlength",
     "latitude": "latitude lat",
     "longitude": "longitude lon lng long",
 }
+# For a name that is none of those: a word in it, unless it names a side of the thing ("user type").
+WORDS = {
+    "time": r"time|timestamp|date|datetime",
+    "entity": r"user|username|account|actor|employee|staff|principal|email|org resource",
+    "action": r"action|activity|event|operation|command",
+    "address": r"(src|source|client|remote|caller|origin) (ip|addr|address)",
+}
+ASIDE = (
+    r"\b(agent|role|group|count|status|result|zone|taken|domain|source|category|level|(user|account) type|event id)$"
+)
 COUNTER = re.compile(
     r"id|index|idx|row|rowid|rownumber|no|nr|line|lineid|seq|unnamed0|column1|(record|event|log|flow)id"
 )
-CODE = re.compile(r"(^|[\W_])(id|code|port|type|status|version|pid|uid|zip)$|[a-z](Id|ID|Code|Port|Type)$", re.ASCII)
+CODE = re.compile(
+    r"(^|[\W_])(?i:id|code|port|type|status|version|pid|uid|zip|asn)$|[a-z](Id|ID|Code|Port|Type)$", re.ASCII
+)
 
 FAILURE = r"(?i)fail|denied|deny|invalid|incorrect|wrong|bad.?pass|unauthori|forbidden|unsuccess|refused"
 FAILED_OUTCOME = FAILURE + r"|reject|error|block|lock|drop|timeout|^[45]\d\d\b"
@@ -42,7 +54,7 @@ GOOD_OUTCOME = r"(?i)succe|^ok$|allow|accept|pass|grant|permit|complete|^[123]\d
 SIGN_IN = r"(?i)log.?[io]n|logged.?[io]n|sign.?[io]n|authenticat|succe"
 
 
-def ranked(meaning: str, columns: list[str]) -> list[str]:
+def ranked(meaning: str, columns: list[str], loosely: bool = False) -> list[str]:
     """The columns whose names mean this: whole names first, then the ends of nested or longer ones."""
     keys = NAMES[meaning].split()
 
@@ -51,7 +63,11 @@ def ranked(meaning: str, columns: list[str]) -> list[str]:
         endings = [key_of("".join(parts[start:])) for start in range(len(parts))]
         if len(parts) > 1 and key_of(parts[-1]) in ("name", "id"):
             endings.append(key_of(parts[-2]))
-        return min((100 * bool(at) + keys.index(key) for at, key in enumerate(endings) if key in keys), default=None)
+        if places := [100 * bool(at) + keys.index(key) for at, key in enumerate(endings) if key in keys]:
+            return min(places)
+        spaced = " ".join(re.findall(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])", column)).lower()
+        worded = loosely and meaning in WORDS and re.search(rf"\b({WORDS[meaning]})\b", spaced)
+        return 1000 if worded and not re.search(ASIDE, spaced) else None
 
     ranks = {column: found for column in columns if (found := rank(column)) is not None}
     return sorted(ranks, key=ranks.__getitem__)

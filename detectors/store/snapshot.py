@@ -14,7 +14,7 @@ from detectors.core.words import Kind
 from detectors.store.catalogue import Catalogue, parts_of
 from detectors.store.parts import DAY, Part, microseconds, moment_at, schema_of
 
-CHUNK_EVENTS = 2_000_000
+CHUNK_EVENTS = 800_000
 SCORED = pl.col("weight") > 0
 
 

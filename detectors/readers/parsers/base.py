@@ -3,6 +3,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
+import numpy as np
 import polars as pl
 
 from detectors.readers import limits
@@ -31,9 +32,9 @@ class Parser(ABC):
 
 
 def as_records(raw: Sequence[str] | pl.Series, first_line: int = 1, problem: str | None = None) -> pl.DataFrame:
-    return pl.DataFrame({"raw": raw}, schema={"raw": pl.String}).select(
-        line=pl.int_range(first_line, first_line + pl.len()), raw="raw", problem=pl.lit(problem, pl.String)
-    )
+    lines = np.arange(first_line, first_line + len(raw))
+    problems = pl.Series([problem], dtype=pl.String).new_from_index(0, len(raw))
+    return pl.DataFrame({"line": lines, "raw": pl.Series(raw, dtype=pl.String), "problem": problems})
 
 
 def fault(condition: pl.Expr | pl.Series, reason: str | pl.Expr) -> pl.Expr:

@@ -16,6 +16,7 @@ from detectors.readers.containers import Member
 from detectors.readers.parsers.base import Parser, fault
 from detectors.readers.parsers.header import find_header
 from detectors.readers.parsers.text import as_text, lines
+from detectors.readers.time_layouts import layout_of
 
 SEPARATORS = ",\t;| "
 CELL_LINES = 5_000  # an open quote that has not closed by then is a stray one
@@ -126,11 +127,19 @@ def recognise(head: str, whole: bool) -> Delimited | None:
         # Prose has spaces too, and any text is one column: those two need a header and rows of numbers to count.
         if (separator == " " or width == 1) and not (start == 1 and agreement > 0.9 and has_numbers(rows[1:])):
             continue
+        if not start and not is_data(rows[0][0], text_lines[0]):
+            continue
         if agreement >= 0.5 or (start == len(rows) == 1):
             preamble = rows[start - 1][1] if start else 0
             parser = Delimited(names, separator, preamble, text_lines[preamble - 1] if start else None)
             candidates.append(((width > 1, separator != " ", start > 0, round(agreement, 1), width), parser))
     return max(candidates, key=lambda candidate: candidate[0])[1] if candidates else None
+
+
+def is_data(cells: list[str], line: str) -> bool:
+    """Without a header, only a whole cell that is a time or a number tells a table from prose with commas in it."""
+    milliseconds = re.search(r"\d:\d\d,\d{3} ", line)
+    return not milliseconds and any(layout_of(cell) or re.fullmatch(r"[-+\d.,eE]+", cell) for cell in cells)
 
 
 def has_numbers(rows: list[tuple[list[str], int]]) -> bool:

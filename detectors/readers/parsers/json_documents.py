@@ -1,6 +1,7 @@
 """JSON of any other shape (arrays, API pages, indented objects), streamed into one record a line."""
 
 import io
+import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -9,18 +10,20 @@ from itertools import islice, zip_longest
 from typing import Any
 
 import ijson
+import numpy as np
 import orjson
 import polars as pl
 
 from detectors.readers import limits
 from detectors.readers.containers import Member
 from detectors.readers.parsers.base import as_records
-from detectors.readers.parsers.json_lines import NOT_NUMBERS, TOO_DEEP, JsonLines, parsed
+from detectors.readers.parsers.json_lines import NOT_NUMBERS, TOO_DEEP, JsonLines, parsed, too_deep
 from detectors.readers.parsers.text import BLOCK_BYTES, blocks, lines
 
 # The keys under which APIs put their records.
 PAGES = {"records", "items", "value", "events", "results", "hits", "data", "logs", "entries", "logevents", "rows"}
-DEEP = re.compile(rb'(?:\[|\{"\w*":){1000}')  # ijson's memory grows with the square of the depth
+NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+UNREADABLE = (ijson.JSONError, UnicodeError, ArithmeticError)
 TIME_KEY = re.compile(r"(time|timestamp|date|published|created_at|\bts)$", re.IGNORECASE)
 
 
@@ -47,7 +50,7 @@ class JsonDocuments(JsonLines):
                     if size >= BLOCK_BYTES:
                         yield as_records(texts, number)
                         texts, number, size = [], number + len(texts), 0
-        except (ijson.JSONError, UnicodeDecodeError, OverflowError) as error:
+        except UNREADABLE as error:
             cause = "is cut short" if "premature" in str(error) else "is broken"
             problem = f"The JSON {cause}; nothing after this point could be read"
         yield as_records(texts, number)
@@ -56,21 +59,33 @@ class JsonDocuments(JsonLines):
 
     def values(self, member: Member) -> Iterator[Any]:
         found = ijson.sendable_list()
-        reader = ijson.items_coro(found, self.prefix, multiple_values=True, use_float=True)
+        reader = ijson.items_coro(found, self.prefix, multiple_values=True)
         unfinished = 0
         try:
-            for block in filter(None, blocks(member, 1 << 18)):
-                limits.require_at_most(limits.JSON_DEPTH, len(block) * bool(DEEP.search(block)), "levels of nesting")
+            for block in shallow(filter(None, blocks(member, 1 << 18))):
                 reader.send(NOT_NUMBERS.sub(rb"\1null", block) if b"NaN" in block or b"Infinity" in block else block)
                 unfinished = 0 if found else unfinished + len(block)
                 limits.require_at_most(limits.DOCUMENT_BYTES // limits.MB, unfinished // limits.MB, "MB in one record")
                 yield from found
                 found.clear()
             reader.close()
-        except ijson.JSONError:
+        except UNREADABLE:
             yield from found
             raise
         yield from found
+
+
+def shallow(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Stop at absurd nesting before ijson sees it, since its memory grows with the square of the depth."""
+    depth, in_string, escape = 0, 0, b""
+    for block in blocks:
+        plain = (escape + block).replace(b"\\\\", b"").replace(b'\\"', b"")
+        pieces = plain.translate(None, NOT_STRUCTURE).split(b'"')
+        brackets = np.frombuffer(b"".join(pieces[in_string::2]), np.uint8)
+        depths = np.cumsum(np.r_[depth, np.where(np.isin(brackets, list(b"[{")), 1, -1)])
+        limits.require_at_most(limits.DOCUMENT_DEPTH, depths.max(), "levels of nesting")
+        depth, in_string, escape = depths[-1], (in_string + len(pieces) - 1) % 2, b"\\" * plain.endswith(b"\\")
+        yield block
 
 
 def records_in(document: Any) -> Iterable[Any]:
@@ -99,14 +114,16 @@ def records_in(document: Any) -> Iterable[Any]:
 
 def text_of(record: Any) -> str:
     try:
-        return orjson.dumps(record).decode()
-    except orjson.JSONEncodeError:
-        return TOO_DEEP
+        return orjson.dumps(record, default=float).decode()
+    except orjson.JSONEncodeError:  # a whole number past 64 bits, or deep nesting
+        return TOO_DEEP if too_deep([record]) else json.dumps(record, default=float)
 
 
 def recognise(head: str) -> JsonLines | None:
     first_lines = [line for line in head.lstrip().split("\n", 20)[:20] if line.strip()]
     opening = "".join(head.lstrip()[:200].split())
+    if delivery := re.match(r'\{"([Rr]ecords)":\[', opening):  # these come by the thousand
+        return JsonDocuments(prefix=f"{delivery[1]}.item")
     if opening.startswith("[["):
         return JsonDocuments()
     if opening.startswith(("[{", "[]")):
@@ -126,8 +143,8 @@ def recognise(head: str) -> JsonLines | None:
 def records_prefix(text: str) -> str | None:
     """The list of objects that a page wraps. A record may hold such a list too, but it has a time of its own."""
     lists, times, scalars = list[str](), list[str](), 0
-    with suppress(ijson.JSONError, UnicodeDecodeError):
-        for prefix, event, _ in islice(ijson.parse(io.BytesIO(text.encode())), 5_000):
+    with suppress(*UNREADABLE):
+        for prefix, event, _ in islice(ijson.parse(io.BytesIO(text.encode()), buf_size=1024), 5_000):
             if event == "start_map" and prefix.endswith(".item") and prefix.count(".") <= 3:
                 lists.append(prefix)
             elif event in ("string", "number"):

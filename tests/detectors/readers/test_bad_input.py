@@ -27,6 +27,7 @@ SEEDS = [*(text.encode() for text in SAMPLES.values()), CLEAN.encode(), json.dum
         (b"%PDF-1.7\n", "a PDF document"),
         ("<!DOCTYPE html><title>Sign in</title>", "a web page"),
         ("Dear Sam,\nthe logs follow tomorrow.\nBest wishes\n", "no known format"),
+        ("2024-03-15 10:00:00,123 INFO al in\n2024-03-15 10:00:01,456 WARN bo out\n", "no known format"),
         (b"ElfFile\0" + bytes(100), "damaged or cut event log"),
         (b"PAR1\x15" + bytes(100), "damaged or cut Parquet"),
         (b"\xd0\xcf\x11\xe0" + bytes(100), "no workbook"),
@@ -69,6 +70,11 @@ def test_a_bad_row_costs_no_other(tmp_path, line, reason):
 def test_a_bad_json_line_costs_no_other(tmp_path, line):
     receipt = reading_of(tmp_path, line + "\n" + json_lines(RECORD, RECORD, RECORD) + line).receipt
     assert (receipt.accepted, [reject.line for reject in receipt.rejects]) == (3, [1, 5])
+
+
+def test_brackets_in_a_logs_text_are_no_nesting(tmp_path):
+    records = [RECORD | {"agent": '\\"[{' * 100_000}] * 2
+    assert reading_of(tmp_path, json.dumps(records, indent=1)).receipt.accepted == 2
 
 
 def test_a_cut_json_array_keeps_its_whole_records(tmp_path):

@@ -35,7 +35,13 @@ def test_columns_get_their_roles_by_name_and_content(tmp_path):
         ("ts,src_ip,dst_ip,dst_port\n2024-03-15 10:00,10.0.0.1,10.0.0.2,22\n", "records", "src_ip", None),
         ("trace,call\n1,5\n1,6\n2,5\n", "traces", "trace", "call"),
         ("pid,time,syscall\n1,2024-03-15 10:00,open\n", "traces", "pid", "syscall"),
-        ("when,ip,result\n2024-03-15 10:00,10.0.0.1,failure\n", "activity", "ip", "result"),
+        ("when,ip,result\n2024-03-15 10:00,10.0.0.1,failure\n", "activity", "ip", None),
+        (
+            "EventTime,TargetUserName,SourceIp,EventText\n2024-03-15 10:00,al,::1,in\n",
+            "activity",
+            "TargetUserName",
+            "EventText",
+        ),
         ("2024-03-15 10:00,al,in\n2024-03-15 10:01,bo,in\n", "activity", "column 2", "column 3"),
     ],
 )
