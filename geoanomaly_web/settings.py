@@ -79,7 +79,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
-    "geoanomaly_web.pages.errors.ExplainInputErrors",
+    "geoanomaly_web.pages.errors.ExplainErrors",
 ]
 CSRF_FAILURE_VIEW = "geoanomaly_web.pages.errors.stale_form"
 ROOT_URLCONF = "geoanomaly_web.urls"

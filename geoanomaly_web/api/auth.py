@@ -1,7 +1,9 @@
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
+from django.db import OperationalError
 from django.utils import timezone
 from ninja.security import HttpBearer
 
@@ -26,7 +28,8 @@ class Bearer(HttpBearer):
             raise PermissionDenied(f"This call needs a token with the {' or '.join(self.scopes)} scope.")
         require(found.membership, min(scope.role for scope in granted))
         if not found.last_used or found.last_used < timezone.now() - USE_NOTED_EVERY:
-            tokens.update(last_used=timezone.now())
+            with suppress(OperationalError):  # a full disk must not stop reading
+                tokens.update(last_used=timezone.now())
         request.membership = found.membership
         request.user, request.workspace = found.membership.user, found.membership.workspace
         return found

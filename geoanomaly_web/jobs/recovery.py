@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from geoanomaly_web.jobs.full_disk import keep_ballast
 from geoanomaly_web.jobs.kinds import QUICK, WORK, announce
 from geoanomaly_web.jobs.models import Job
 from geoanomaly_web.jobs.running import fail, wake_lane
@@ -16,6 +17,7 @@ LOST_WORKER = f"Its worker died in each of {MOST_ATTEMPTS} attempts, which usual
 
 
 def sweep() -> None:
+    keep_ballast()
     now = timezone.now()
     quiet = Job.objects.filter(heard__lt=now - settings.JOB_SILENCE)
     requeue_interrupted(quiet)

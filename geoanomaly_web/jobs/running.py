@@ -1,6 +1,5 @@
 """Claim a job, run it with a heartbeat, and record how it ended."""
 
-import errno
 import logging
 import time
 import uuid
@@ -9,12 +8,13 @@ from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, OperationalError, transaction
 from django.db.models import F, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
 from detectors.core.errors import InputError
+from geoanomaly_web.jobs import full_disk
 from geoanomaly_web.jobs.files_lock import files_in_use
 from geoanomaly_web.jobs.kinds import KINDS, WORK, announce
 from geoanomaly_web.jobs.models import Job
@@ -69,7 +69,12 @@ class Run:
 
 
 def run_job(job_id: int) -> None:
-    if not (job := claim(job_id)):
+    try:
+        job = claim(job_id)
+    except OperationalError as error:
+        full_disk.make_room_after(error)  # for the next time that the sweep announces it
+        raise
+    if not job:
         return
     run = Run(job)
     try:
@@ -116,11 +121,8 @@ def wake_lane(job: Job) -> None:
 def cause_of(error: Exception) -> str:
     if isinstance(error, InputError):
         return str(error)
-    # polars and SQLite report a full disk in errors of their own.
-    if getattr(error, "errno", None) == errno.ENOSPC or any(
-        words in str(error) for words in ("No space left on device", "disk is full")
-    ):
-        return "The disk that holds the data folder is full. Free some space, then retry."
+    if full_disk.make_room_after(error):
+        return full_disk.CAUSE
     if isinstance(error, MemoryError):
         return "The worker ran out of memory."
     return f"Unexpected {type(error).__name__}: {str(error)[:300]}. The worker's log has the details."

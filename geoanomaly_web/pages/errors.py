@@ -6,6 +6,7 @@ from django.template.loader import render_to_string
 from django.utils.deprecation import MiddlewareMixin
 
 from detectors.core.errors import InputError
+from geoanomaly_web.jobs import full_disk
 
 
 def error_page(status: int, title: str, cause: str) -> HttpResponse:
@@ -34,6 +35,8 @@ def server_error(request: HttpRequest) -> HttpResponse:
     return error_page(500, "Something broke", "That is a fault in geoanomaly. The server's log has the details.")
 
 
-class ExplainInputErrors(MiddlewareMixin):
+class ExplainErrors(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
-        return error_page(400, "That cannot be done", str(exception)) if isinstance(exception, InputError) else None
+        if isinstance(exception, InputError):
+            return error_page(400, "That cannot be done", str(exception))
+        return error_page(507, "Nothing was saved", full_disk.CAUSE) if full_disk.make_room_after(exception) else None

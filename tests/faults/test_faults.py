@@ -90,6 +90,7 @@ def test_a_task_that_always_kills_its_worker_fails_with_its_cause_and_can_be_ret
 @pytest.mark.parametrize("stage", ["Reading", "Calibrating"])
 def test_a_full_disk_refuses_uploads_and_fails_the_job_with_its_cause(installation, stage):
     api, filler = installation.api, installation.server.data / "filler"
+    wait_for(filler.with_name("ballast").exists)
     with installation.trap(stage) as caught:
         upload = installation.send_log(f"disk full while {stage}")
         caught()
