@@ -6,6 +6,7 @@ from detectors.algorithms.base import Detector
 from detectors.algorithms.multivariate import Multivariate
 from detectors.core.points import Floats, Points
 from detectors.core.tails import Tail
+from detectors.core.threads import in_parallel
 from detectors.features.activity.signals import SIGNALS
 
 WEIGHTS = np.array([signal.weight for signal in SIGNALS.values()], np.float32)
@@ -30,7 +31,7 @@ class AutoActivity(Detector):
         signals, counts = _split(points)
         weights = np.ones(len(signals), np.float32) if weights is None else weights
         rank = max(CHECKED_SHARE * weights.sum(), FEWEST_PAST_CHECK)
-        reached = np.array([_strength_at(rank, signal, weights) for signal in signals.T])
+        reached = _strengths_at(rank, signals, weights)
         scales = (WEIGHTS * CHECKED_STRENGTH / np.maximum(reached, CHECKED_STRENGTH)).astype(np.float32)
         alone = np.eye(len(SIGNALS))
         products = (signals.T * weights) @ signals * np.outer(scales, scales) / weights.sum() + 1e-3 * alone
@@ -39,7 +40,7 @@ class AutoActivity(Detector):
             "scales": scales,
             "precision": np.linalg.inv((products / np.outer(lengths, lengths) + alone) / 2),
         }
-        if counts.size:
+        if counts.shape[1]:
             some = slice(None, None, len(counts) // SAMPLE + 1)
             everyone = Multivariate().fit(counts[some], weights[some])
             tail = Tail.fit(everyone.raw(counts[some]), weights[some])
@@ -47,12 +48,15 @@ class AutoActivity(Detector):
         return self
 
     def raw(self, points: Points) -> Floats:
-        signals, counts = _split(points)
-        return np.sqrt(self._parts(signals).sum(axis=1) + self._unlike_everyone(counts) ** 2)
+        def distances(start: int, stop: int) -> Floats:
+            signals, counts = _split(points[start:stop])
+            return np.sqrt(np.einsum("ij->i", self._parts(signals)) + self._unlike_everyone(counts) ** 2)
+
+        return np.concatenate(in_parallel(distances, points.shape[0], at_least=SAMPLE))
 
     def explain(self, points: Points) -> Floats:
         signals, counts = _split(points)
-        if not counts.size:
+        if not counts.shape[1]:
             return self._parts(signals)
         shares = np.asarray(Multivariate.from_tree(self.fitted["everyone"]).explain(counts))
         shares *= (self._unlike_everyone(counts) ** 2 / (shares.sum(axis=1) + 1e-12))[:, None]
@@ -63,11 +67,13 @@ class AutoActivity(Detector):
         return raw[len(raw) // 4 :] if len(raw) > 2000 else raw
 
     def _parts(self, signals: Floats) -> Floats:
-        scaled = signals * self.fitted["scales"]
-        return np.maximum(scaled * (scaled @ self.fitted["precision"]), 0)
+        parts, found = np.zeros(signals.shape), signals @ WEIGHTS > 0
+        scaled = signals[found] * self.fitted["scales"]
+        parts[found] = np.maximum(scaled * (scaled @ self.fitted["precision"]), 0)
+        return parts
 
     def _unlike_everyone(self, counts: Floats) -> Floats:
-        if not counts.size:
+        if not counts.shape[1]:
             return np.zeros(len(counts))
         score = Tail.from_tree(self.fitted["tail"]).score(Multivariate.from_tree(self.fitted["everyone"]).raw(counts))
         return COUNTS_WEIGHT * COUNTS_MOST * np.tanh(score / COUNTS_MOST)
@@ -77,9 +83,10 @@ def _split(points: Points) -> list[Floats]:
     return np.hsplit(np.asarray(points), [len(SIGNALS)])
 
 
-def _strength_at(rank: float, signal: Floats, weights: Floats) -> float:
-    """The strength that more than this many items reach, if it is high enough to matter."""
-    high = np.flatnonzero(signal > CHECKED_STRENGTH)
-    high = high[np.argsort(-signal[high])]
-    reaching = high[np.cumsum(weights[high]) > rank]
-    return signal[reaching[0]] if len(reaching) else 0
+def _strengths_at(rank: float, signals: Floats, weights: Floats) -> Floats:
+    """For each signal, the strength that more than this many items reach, if it is high enough to matter."""
+    reached, high = np.zeros(signals.shape[1]), signals > CHECKED_STRENGTH
+    for column in np.flatnonzero(np.einsum("i,ij->j", weights, high) > rank):
+        strengths, counts = signals[high[:, column], column], weights[high[:, column]]
+        reached[column] = np.quantile(strengths, 1 - rank / counts.sum(), weights=counts, method="inverted_cdf")
+    return reached

@@ -45,4 +45,4 @@ def with_address_copies(events: pl.DataFrame, recipe: Recipe) -> pl.DataFrame:
 def networks(addresses: pl.Series) -> pl.Series:
     """The /24 of an IPv4 address, the /48 of an IPv6 one, and a blank for anything else."""
     four = addresses.str.extract(r"^(\d+\.\d+\.\d+)\.\d+$") + ".0/24"
-    return four.fill_null(addresses.str.extract(r"^((?:[0-9a-fA-F]{1,4}:){3})") + ":/48")
+    return four.fill_null(addresses.str.extract(r"^((?:[0-9a-fA-F]{1,4}:){3})[0-9a-fA-F:]*$") + ":/48")

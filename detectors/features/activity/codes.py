@@ -12,8 +12,11 @@ Flags: TypeAlias = NDArray[np.bool_]
 
 def coded(texts: pl.Series) -> tuple[pl.Series, Codes]:
     """The distinct texts, and each row's position among them: -1 for a blank."""
-    distinct = texts.unique().drop_nulls().sort()
-    return distinct, texts.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+    categories = pl.Categories.random()
+    numbers = texts.cast(pl.Categorical(categories))
+    distinct = categories.to_series().alias(texts.name)
+    positions = np.append(distinct.rank("ordinal").to_numpy().astype(np.int32) - 1, np.int32(-1))
+    return distinct.sort(), positions[numbers.to_physical().fill_null(len(distinct)).to_numpy()]
 
 
 def numbered(keys: Codes) -> tuple[Codes, Codes]:

@@ -1,16 +1,19 @@
 """What `auto` works on: every signal's findings, as a column of the items and as points."""
 
+from itertools import chain
+
 import numpy as np
 import polars as pl
 
 from detectors.core.points import Floats
 from detectors.features.activity.crowds import mark_crowds
-from detectors.features.activity.findings import FINDING_SCHEMA
+from detectors.features.activity.findings import FINDING_SCHEMA, Signal
 from detectors.features.activity.history import History
 from detectors.features.activity.signals import SIGNALS
 from detectors.features.activity.signals.persistence import PERSISTENCE, accumulate
 from detectors.features.activity.signals.rise import RISE
 from detectors.features.activity.signals.sensitive import SENSITIVE
+from detectors.features.activity.threads import side_by_side
 
 FINDINGS = "findings"
 SIGNAL = pl.Enum(list(SIGNALS))
@@ -21,12 +24,12 @@ MOST_FINDINGS = 3  # of one signal in one item
 def gather(history: History) -> pl.DataFrame:
     """Every finding of the step, in the order of the items and then strongest first."""
     off = history.windows.recipe.off
-    tables = [
-        table.with_columns(signal=pl.lit(name, SIGNAL))
-        for name, signal in SIGNALS.items()
-        if name not in off
-        for table in signal.find(history)
-    ]
+    signals = [signal for signal in SIGNALS.values() if signal.name not in off]
+
+    def find(signal: Signal) -> list[pl.DataFrame]:
+        return [table.with_columns(signal=pl.lit(signal.name, SIGNAL)) for table in signal.find(history)]
+
+    tables = chain.from_iterable(side_by_side(find, signals))
     found = pl.concat([NO_FINDINGS.drop("crowd"), *tables]).filter(~pl.col("subject").is_in(off).fill_null(False))
     found = _as_news(mark_crowds(found, history), history)
     if PERSISTENCE.name not in off:
@@ -60,11 +63,13 @@ def unpacked(items: pl.DataFrame, *fields: str) -> pl.DataFrame:
     return rows.select("item", pl.col(FINDINGS).struct.field(*fields))
 
 
-def strengths(items: pl.DataFrame) -> Floats:
-    """A column for each signal: its strongest finding, and an echo of the others."""
+def strengths(items: pl.DataFrame, spare: int = 0) -> Floats:
+    """A column for each signal: its strongest finding, and an echo of the others. Then `spare` empty ones."""
     found = unpacked(items, "signal", "strength", "crowd").filter(pl.col("crowd").is_null())
-    places = found["item"].to_numpy().astype(int) * len(SIGNALS) + found["signal"].to_physical().to_numpy()
-    strongest, total = np.zeros((2, items.height, len(SIGNALS)), np.float32)
-    np.maximum.at(strongest.ravel(), places, found["strength"].to_numpy())
-    np.add.at(total.ravel(), places, found["strength"].to_numpy())
-    return strongest + (total - strongest) * np.array([signal.echo for signal in SIGNALS.values()], np.float32)
+    signal, strength = found["signal"].to_physical().to_numpy(), found["strength"].to_numpy()
+    echo = np.array([signal.echo for signal in SIGNALS.values()], np.float32)[signal] * strength
+    table = np.zeros((items.height, len(SIGNALS) + spare), np.float32)
+    places = found["item"].to_numpy().astype(int) * table.shape[1] + signal
+    np.maximum.at(table.ravel(), places, strength - echo)
+    np.add.at(table.ravel(), places, echo)
+    return table

@@ -115,8 +115,10 @@ class ActivityFeatures(Features):
         """For `auto`, a column for each signal, and then the logarithms of the commonest actions' counts."""
         if not self._auto:
             return self._counts.points(items)
-        counts = [np.log1p(items[FEATURE + name].to_numpy(), dtype=np.float32) for name in self._compared]
-        return np.column_stack([evidence.strengths(items), *counts])
+        points = evidence.strengths(items, spare=len(self._compared))
+        for column, name in enumerate(self._compared, len(SIGNALS)):
+            points[:, column] = np.log1p(items[FEATURE + name].to_numpy(), dtype=np.float32)
+        return points
 
     def likeness(self, items: pl.DataFrame) -> Floats:
         return likeness_of(items)

@@ -33,6 +33,7 @@ class History:
         self.today = (days + np.cumsum(firsts(windows.day))).astype(np.float32)
         days += len(windows.days)
         self.age, self.past = self._count_past()
+        self.newcomer = np.exp(-0.9 * np.minimum(self.age, 30))  # the chance that anything at all is still new to it
         vouched = self.expected | (self.windows.present & (self.age < FIRST_DAYS))
         self._least = np.where(vouched, 1, LEAST_LESSON).astype(np.float32)
 

@@ -1,6 +1,7 @@
 """What is remembered from one step to the next: columns of numbers under keys."""
 
 from datetime import datetime
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -49,16 +50,18 @@ class Ledger:
 
 
 class Memory:
-    """The state of one step."""
+    """The state of one step. Signals run side by side: they share ledgers, but no column or name."""
 
     def __init__(self, state: Tree, begins: datetime) -> None:
         self._state, self._begins = state, begins
         self._ledgers: dict[str, Ledger] = {}
         self._kept: Tree = {}
+        self._opening = Lock()
 
     def ledger(self, name: str, keys: pl.Series) -> Ledger:
-        if name not in self._ledgers:
-            self._ledgers[name] = Ledger(self._state.get(name, {}), keys)
+        with self._opening:
+            if name not in self._ledgers:
+                self._ledgers[name] = Ledger(self._state.get(name, {}), keys)
         return self._ledgers[name]
 
     def pairs(self, name: str, first: Codes, second: Codes) -> Ledger:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from detectors.core.recipe import Recipe
 from detectors.core.schema import ACCOUNT, ADDRESS, COUNTRY, FIELD, ITEM_SCHEMA, LATITUDE, LONGITUDE, TIME
 from detectors.features.activity.addresses import NETWORK, networks, with_address_copies
 from detectors.features.activity.codes import Codes, Flags, coded, firsts, numbered
+from detectors.features.activity.threads import side_by_side
 
 DAY = 86_400_000_000  # microseconds
 UNNAMED = "event"  # the action of an event that has none
@@ -105,16 +106,17 @@ class Windows:
     @cached_property
     def categories(self) -> list[Cells]:
         """The values of each field. A failed attempt neither uses a value nor makes it familiar."""
-        tables = []
-        for field in self.fields(pl.String):
-            values, codes = coded(self.events[field])
-            used = (codes >= 0) & ~self.failed
-            tables.append(cells := self._distinct(field, values, self.item_of[used], codes[used]))
-            if field == ADDRESS:
-                values, codes = coded(networks(values))
-                used = codes[cells.value] >= 0
-                tables.append(self._distinct(NETWORK, values, cells.item[used], codes[cells.value[used]]))
-        return tables
+        return list(chain.from_iterable(side_by_side(self._values_of, self.fields(pl.String))))
+
+    def _values_of(self, field: str) -> list[Cells]:
+        values, codes = coded(self.events[field])
+        used = (codes >= 0) & ~self.failed
+        cells = self._distinct(field, values, self.item_of[used], codes[used])
+        if field != ADDRESS:
+            return [cells]
+        values, codes = coded(networks(values))
+        used = codes[cells.value] >= 0
+        return [cells, self._distinct(NETWORK, values, cells.item[used], codes[cells.value[used]])]
 
     @cached_property
     def volumes(self) -> Cells:

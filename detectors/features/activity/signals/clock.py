@@ -18,8 +18,8 @@ from detectors.features.activity.scene import Scene
 _APART = abs((np.arange(24)[:, None] - np.arange(24) + 12) % 24 - 12)
 _ALIKE = (np.arange(7)[:, None] >= 5) == (np.arange(7) >= 5)
 # How much work in one slot makes another usual. An hour's shift, as when the clocks change, is no surprise.
-NEAR_HOURS = np.select([_APART == 0, _APART == 1, _APART == 2], [0.6, 0.19, 0.01])
-NEAR_DAYS = 0.7 * np.eye(7) + 0.3 * _ALIKE / _ALIKE.sum(axis=0)
+NEAR_HOURS = np.select([_APART == 0, _APART == 1, _APART == 2], [0.6, 0.19, 0.01]).astype(np.float32)
+NEAR_DAYS = (0.7 * np.eye(7) + 0.3 * _ALIKE / _ALIKE.sum(axis=0)).astype(np.float32)
 GROUP_PRIOR = 50  # everyone's slots weigh as much as this many windows of a peer group
 USUAL_SHARE = 0.1  # of the busiest slot
 
@@ -31,24 +31,26 @@ def oddities(history: History, name: str, slot_of: pl.Expr, near: Floats, prior:
     """
     windows, slots = history.windows, len(near)
     opens = firsts(windows.start)
-    local = windows.items.filter(opens).select(pl.col("start").dt.convert_time_zone(windows.recipe.timezone))
+    local = windows.items["start"].filter(opens).dt.convert_time_zone(windows.recipe.timezone).to_frame()
     slot = local.select(slot_of).to_series().to_numpy().astype(int)[np.cumsum(opens) - 1]
     own, peers = history.entities.column(name, slots), history.memory.totals(name, MOST_GROUPS + 1, slots)
+    learnt = history.entities.column(f"{name} learnt")
     strength, usual = np.zeros(windows.count, np.float32), np.zeros(windows.count)
-    unknown = 0.4**history.age / slots + 1e-6
+    unknown = history.newcomer / slots + 1e-6
     for day in windows.days:
         who, at = windows.entity[day], slot[day]
-        group, counts = history.group[who], own[who]
-        everyone = peers.sum(axis=0) + 0.1
+        group, everyone = history.group[who], peers.sum(axis=0) + 0.1
         shares = (peers + GROUP_PRIOR * everyone / everyone.sum()) @ near
         shares /= shares.sum(axis=1, keepdims=True)
-        chance = (np.einsum("ij,ij->i", counts, near[at]) + prior * shares[group, at]) / (counts.sum(axis=1) + prior)
+        nearby = np.einsum("ij,ij->i", own.take(who, axis=0), near.take(at, axis=0))
+        chance = (nearby + prior * shares.take(group * slots + at)) / (learnt[who] + prior)
         strength[day] = -gain * np.log10((chance + unknown[day]) * slots) * windows.present[day]
-        odd = counts[found := notable(strength[day])]
+        odd = own[who[found := notable(strength[day])]]
         usual[found + day.start] = (odd > USUAL_SHARE * odd.max(axis=1, keepdims=True)) @ 2.0 ** np.arange(slots)
 
         lesson = history.lesson(day, strength[day] + 0.5) * windows.present[day]
         np.add.at(own.ravel(), who * slots + at, lesson)
+        np.add.at(learnt, who, lesson)
         peers += np.bincount(group * slots + at, lesson, peers.size).reshape(peers.shape)
     at = notable(strength)
     return findings(item=at, strength=strength[at], subject=slot[at], observed=usual[at])

@@ -55,7 +55,7 @@ def rarities(history: History, cells: Cells) -> Floats:
         peer_share = (peer_users[circle[q]] - (uses[at] > 0)) / np.maximum(members[group], 1)
         sort = (others[at] > 0) + np.searchsorted(PEER_SHARES, peer_share)
         as_rare = np.cumsum(everyone[:-1] + 1) / (everyone[:-1].sum() + SORTS)
-        newcomer = 0.4 ** history.age[cells.item[at]]
+        newcomer = history.newcomer[cells.item[at]]
         strength[at] = -np.log10(familiar[rare] + np.minimum(rate[rare] + newcomer, 1) * as_rare[sort])
 
         lesson = trusted[day].copy()
@@ -87,7 +87,9 @@ def _rare_values(history: History, cells: Cells, subject: str) -> pl.DataFrame:
     rows = rows.filter(pl.col("strength") > pl.max("strength").over("item") - 0.5)
     if subject == NETWORK:
         rows = rows.join(_addresses_in(rows, history), on=["item", "value"]).sort("item", "address")
-    named = pl.col("address" if subject == NETWORK else "value")
+    named = (
+        pl.col("value").unique(maintain_order=True).append(pl.col("address")) if subject == NETWORK else pl.col("value")
+    )
     rows = rows.group_by("item").agg(
         pl.max("strength", "past", "uses", "others"), named=named, many=pl.n_unique("value")
     )
@@ -104,7 +106,7 @@ def _rare_values(history: History, cells: Cells, subject: str) -> pl.DataFrame:
 
 
 def _addresses_in(rows: pl.DataFrame, history: History) -> pl.DataFrame:
-    """A network is no column of the events, so its finding names the addresses in it."""
+    """A network is no column of the events, so its finding names the addresses in it too."""
     cells = next(cells for cells in history.windows.categories if cells.name == ADDRESS)
     at = np.isin(cells.item, rows["item"].to_numpy())
     addresses = cells.values.gather(cells.value[at])
@@ -128,7 +130,8 @@ def tell(found: Finding, scene: Scene) -> tuple[str, Selector]:
     shown, noun = found.values, phrases.noun(found.subject)
     values = scene.actions(shown) if found.subject == "action" else {found.subject: shown}
     if found.subject == NETWORK:
-        shown, values = networks(pl.Series(shown)).unique(maintain_order=True).to_list(), {ADDRESS: shown}
+        values = {ADDRESS: [value for value in shown if "/" not in value]}
+        shown = [value for value in shown if "/" in value]
     several = len(shown) > 1
     what = f"{phrases.counted(len(shown), noun) if several else noun} {phrases.listed(shown)}"
     past = phrases.counted(found.high, f"active {phrases.window(scene.recipe.span)}")
