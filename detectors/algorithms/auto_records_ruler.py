@@ -7,9 +7,11 @@ import numpy as np
 
 from detectors.core.points import Floats
 
-TYPICAL_SHARE = 0.75  # of the deviations from the median are within one unit
+BULK, SHOULDER, TAIL = 2 / 3, 0.9, 0.99  # quantiles of the distance from the median
 RARITY_WEIGHT = 1 / 3
 KNOTS_A_NAT = 20
+# The tail thins out tenfold every decade. Past so many of them a value is off the scale, and each one more adds a leap.
+LEAST_DECADE, DECADES_ON_SCALE, LEAP, MOST_LEAPS = 0.3, 1.5, 3.0, 5.0
 BELL_REACH = 1.4  # about how far the tail of a bell curve stands from its bulk
 MOST_STRETCH = 2.0
 
@@ -26,25 +28,37 @@ class Ruler:
     knots: Floats
     rarities: Floats  # zero at the median, negative below it
     beyond: float  # the rarity of a value outside all that were seen
+    tail: float
+    decade: float
     stretch: float = 1.0
 
     @classmethod
     def fit(cls, values: Floats) -> Self:
         distinct, counts = np.unique(values, return_counts=True)
-        below = (counts.cumsum() - counts / 2) / len(values)
-        rarities = np.where(below < 0.5, np.log(2 * below), -np.log(2 - 2 * below))
         middle = int(np.searchsorted(counts.cumsum(), len(values) / 2))
-        median, rarities = float(distinct[middle]), rarities - rarities[middle]
-        # A knot on both sides of each step keeps the place of a much repeated value exact.
-        steps = np.flatnonzero(np.diff(np.floor(rarities * KNOTS_A_NAT)))
-        kept = np.unique(np.concatenate([[0, middle, len(distinct) - 1], steps, steps + 1]))
-        deviations = np.abs(values[values != median] - median)
-        unit = max(float(np.quantile(deviations, TYPICAL_SHARE)), 1e-100) if len(deviations) else 1.0
-        ruler = cls(median, unit, distinct[kept], rarities[kept], float(np.log(2 * len(values) + 1)))
+        median = float(distinct[middle])
+        deviations = np.abs(values[values != median] - median) if len(distinct) > 1 else np.ones(1)
+        unit, *farther = np.maximum(np.quantile(deviations, [BULK, SHOULDER, TAIL]), 1e-100).tolist()
+        shoulder, tail = np.arcsinh(np.divide(farther, unit)).tolist()
+        knots, rarities = rarity_curve(distinct, counts, middle)
+        beyond = float(np.log(2 * len(values) + 1))
+        ruler = cls(median, unit, knots, rarities, beyond, tail, max(tail - shoulder, LEAST_DECADE))
         # A column whose tail stands clear of its bulk is the likelier to hold what we look for.
-        bulk, tail = np.quantile(np.abs(ruler.place(values)), [TYPICAL_SHARE, 0.99])
-        return replace(ruler, stretch=float(np.clip(tail / (bulk + 1) / BELL_REACH, 1, MOST_STRETCH)))
+        near, far = np.quantile(np.abs(ruler.place(values)), [BULK, TAIL])
+        return replace(ruler, stretch=float(np.clip(far / (near + 1) / BELL_REACH, 1, MOST_STRETCH)))
 
     def place(self, values: Floats) -> Floats:
+        distance = np.arcsinh((values - self.median) / self.unit)
+        leaps = np.clip((np.abs(distance) - self.tail) / self.decade - DECADES_ON_SCALE, 0, MOST_LEAPS)
         rarity = np.interp(values, self.knots, self.rarities, -self.beyond, self.beyond)
-        return self.stretch * (np.arcsinh((values - self.median) / self.unit) + RARITY_WEIGHT * rarity)
+        return self.stretch * (distance + RARITY_WEIGHT * rarity) + np.copysign(LEAP * leaps, distance)
+
+
+def rarity_curve(distinct: Floats, counts: np.ndarray, middle: int) -> tuple[Floats, Floats]:
+    """Some of the values, with -ln of the share that lies beyond each."""
+    below = (counts.cumsum() - counts / 2) / counts.sum()
+    rarities = np.where(below < 0.5, np.log(2 * below), -np.log(2 - 2 * below))
+    # A knot on both sides of each step keeps the place of a much repeated value exact.
+    steps = np.flatnonzero(np.diff(np.floor(rarities * KNOTS_A_NAT)))
+    kept = np.unique(np.concatenate([[0, middle, len(distinct) - 1], steps, steps + 1]))
+    return distinct[kept], rarities[kept] - rarities[middle]

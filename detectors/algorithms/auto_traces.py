@@ -15,6 +15,7 @@ REFERENCES = 768
 NEIGHBOUR_SHARE = 0.05  # attacks come in clumps, so a group smaller than this vouches for nobody
 MOST_COMPARED, LEAST_COMPARED_WEIGHT = 384, 1e-4  # coordinates that the references hardly use bring nobody nearer
 MIX_WEIGHT = 5.0  # a mix at right angles to every other counts as runs ten times as surprising as usual
+NOVELTY_WEIGHT = 20.0  # for the part of the mix that no other trace shares
 SAMPLE, SAMPLE_RUNS = 1 << 15, 1 << 23
 
 
@@ -32,7 +33,7 @@ class AutoTraces(Detector):
         holders = np.zeros(points.shape[1])
         for start in range(0, len(weights), SAMPLE):
             holders += weights[start : start + SAMPLE] @ presence(points[start : start + SAMPLE])
-        self.fitted = {"holders": holders, "traces": weights.sum(), "usual": 1.0}
+        self.fitted = {"holders": holders, "traces": weights.sum()}
 
         sample = points[draw(weights, min(SAMPLE, max(SAMPLE_RUNS * len(weights) // (points.nnz + 1), REFERENCES)))]
         references = representatives(directions(sample))
@@ -61,22 +62,29 @@ class AutoTraces(Detector):
         nearest = np.argsort(-self.cosines(mix), axis=1, kind="stable")[:, : self.neighbours]
         usual = sparse.csr_array(sum(references[column] for column in nearest.T) / self.neighbours)
         gaps = mix - sparse.csr_array((usual.data, self.fitted["compared"][usual.indices], usual.indptr), mix.shape)
-        return self.surprises(points, newcomers=1) + MIX_WEIGHT * gaps * gaps
+        return self.rarities(mix, newcomers=1) + MIX_WEIGHT * gaps * gaps
 
     def figures(self, points: sparse.csr_array, newcomers: int) -> Floats:
-        cosines = self.cosines(directions(points))
+        mix = directions(points)
+        cosines = self.cosines(mix)
         cosines.partition(-self.neighbours)
         distance = np.sqrt(np.maximum(2 - 2 * cosines[:, -self.neighbours :], 0)).mean(axis=1)
         # Rounding hides the last bits, in which a matrix product depends on the size of its batch.
-        return (self.surprises(points, newcomers).sum(axis=1) + MIX_WEIGHT * distance**2).round(6)
+        return (self.rarities(mix, newcomers).sum(axis=1) + MIX_WEIGHT * distance**2).round(6)
 
-    def surprises(self, points: sparse.csr_array, newcomers: int) -> sparse.csr_array:
-        """Each run's part in its trace's mean surprise. A trace counts among the holders of its own runs."""
-        held = presence(points)
-        runs = np.diff(held.indptr)
-        holders = np.maximum(self.fitted["holders"][held.indices] + newcomers, 1)
-        held.data = np.log((self.fitted["traces"] + 1) / holders) / np.repeat(runs, runs) / self.fitted["usual"]
-        return held
+    def rarities(self, mix: sparse.csr_array, newcomers: int) -> sparse.csr_array:
+        """Each run's part in its trace's mean surprise, and more for a run that hardly another trace holds."""
+        surprises = self.surprises(mix, newcomers) / self.fitted["usual"]
+        novelties = NOVELTY_WEIGHT * mix.data**2 / self.holders(mix, newcomers)
+        return sparse.csr_array((surprises + novelties, mix.indices, mix.indptr), mix.shape)
+
+    def surprises(self, points: sparse.csr_array, newcomers: int) -> Floats:
+        runs = np.diff(points.indptr)
+        return np.log((self.fitted["traces"] + 1) / self.holders(points, newcomers)) / np.repeat(runs, runs)
+
+    def holders(self, points: sparse.csr_array, newcomers: int) -> Floats:
+        """A trace counts among the holders of its own runs, whether it was fitted or is new."""
+        return np.maximum(self.fitted["holders"][points.indices] + newcomers, 1)
 
     def cosines(self, mix: sparse.csr_array) -> Floats:
         return mix[:, self.fitted["compared"]].toarray() @ self.fitted["references"].T
