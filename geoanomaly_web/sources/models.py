@@ -28,6 +28,7 @@ class Source(Owned):
     created = models.DateTimeField(auto_now_add=True)
     revision = models.PositiveIntegerField(default=0)  # counts the changes to its events
     needs_fit = models.BooleanField(default=False)  # the active model learnt from events that are gone
+    anchors = models.JSONField(default=dict)  # the events that verdicts hold on to while uploads are read again
     retention_days = models.PositiveIntegerField(null=True, blank=True)
     watch_pattern = models.CharField(max_length=200, blank=True)  # blank: its folder is not watched
     is_silent = models.BooleanField(default=False)

@@ -10,6 +10,7 @@ from detectors.core.text import printable
 from detectors.readers import Mapping, Receipt
 from geoanomaly_web.jobs.running import Run
 from geoanomaly_web.sources.alerts import warn_of_rejects
+from geoanomaly_web.sources.anchors import follow_anchors
 from geoanomaly_web.sources.models import Upload
 from geoanomaly_web.sources.uploads import remove_original
 from geoanomaly_web.training.retraining import bring_up_to_date
@@ -32,6 +33,8 @@ def update_source(run: Run) -> None:
     faults = _read_all(run, uploads)
     if faults and source.mapping != mapping:  # a later file may have settled what an earlier one left in doubt
         faults = _read_all(run, list(faults))
+    if source.anchors and source.needs_fit:
+        follow_anchors(run)
     if uploads and source.uploads.filter(state=State.READ).exclude(job=run.job).exists():
         start_nightly(source)
     bring_up_to_date(run, portion(run.progress, READING_SHARE if uploads else 0, 1))

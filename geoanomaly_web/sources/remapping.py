@@ -1,4 +1,4 @@
-"""Correct how a source's files are read, and read them again. Verdicts name entities and times, so they stay."""
+"""Correct how a source's files are read, and read them again. Verdicts stay."""
 
 from dataclasses import replace
 from typing import Any
@@ -11,6 +11,7 @@ from geoanomaly_web.accounts import audit
 from geoanomaly_web.accounts.models import User
 from geoanomaly_web.jobs.models import Job
 from geoanomaly_web.jobs.running import Run
+from geoanomaly_web.sources.anchors import anchors_of
 from geoanomaly_web.sources.models import Source, Upload
 from geoanomaly_web.sources.tasks import read_again
 from geoanomaly_web.training.models import Schedule
@@ -31,9 +32,10 @@ def remap(source: Source, mapping: Mapping, sample: Upload, user: User | None) -
 
 def apply_mapping(run: Run, mapping: dict[str, Any]) -> None:
     source = run.source
+    source.anchors = anchors_of(source) | source.anchors  # those of an unfinished re-reading are the older
     with run.committing():
         zone, source.mapping, source.needs_fit = source.timezone, mapping, True
-        source.save(update_fields=["mapping", "needs_fit"])
+        source.save(update_fields=["mapping", "needs_fit", "anchors"])
         source.readable_uploads.update(state=Upload.State.WAITING, job=run.job)
         if zone != source.timezone and (schedule := Schedule.objects.filter(source=source).first()):
             register(schedule)

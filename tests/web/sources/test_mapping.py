@@ -3,10 +3,23 @@ from datetime import UTC, datetime
 import polars as pl
 import pytest
 
+from detectors.core.labels import verdicts_of
 from geoanomaly_web.sources.models import Source, Upload
+from geoanomaly_web.triage.evidence import Evidence
 from geoanomaly_web.triage.labels import label_item, labels_for
+from geoanomaly_web.triage.verdicts import judge
 from tests.support.jobs import run_jobs
-from tests.support.sources import csv_file, drop, feed, fitted_source, items_of, text_file, tiny_log
+from tests.support.sources import (
+    csv_file,
+    drop,
+    exports,
+    feed,
+    fitted_source,
+    items_of,
+    office_log,
+    text_file,
+    tiny_log,
+)
 
 AMBIGUOUS = "time,user,action\n03/04/2026 10:00,ann,read\n03/04/2026 11:00,bob,read\n"
 HTMX = {"HX-Request": "true"}
@@ -43,11 +56,24 @@ def test_a_new_entity_is_read_again_and_remembered_for_the_next_upload(analyst, 
     assert source.accepted_events == 96
 
 
-def test_correcting_the_zone_moves_the_events_and_keeps_the_verdicts(analyst, source):
-    label_item(source, items_of(source).row(0, named=True), "expected", None)
+def test_correcting_the_zone_moves_the_events_and_their_verdicts_with_them(analyst, workspace):
+    log = office_log(days=8)
+    log = pl.concat([log, exports(log, 7, ["user0"])]).with_columns(pl.col("time").dt.strftime("%F %T"))
+    source = fitted_source(workspace, log)
+    label_item(source, items_of(source).row(1, named=True), "expected", None)
+    judge([case := source.cases.get(status="open")], "malicious", None)
+    lines = Evidence.of(case).lines()[:]["raw"]
     change(analyst, source, timezone="Asia/Tokyo")
-    assert items_of(source)["start"].min() == datetime(2026, 3, 2, 0, tzinfo=UTC)
-    assert (source.active_model.recipe["timezone"], labels_for(source).height) == ("Asia/Tokyo", 1)
+    items = items_of(source)
+    judged = items.with_columns(verdicts_of(items, labels_for(source))).drop_nulls("verdict")
+    assert judged.select("entity", "start", "verdict").rows() == [
+        ("user1", datetime(2026, 3, 2, 0, tzinfo=UTC), "expected"),
+        ("user0", datetime(2026, 3, 9, 7, tzinfo=UTC), "malicious"),
+    ]
+    assert (source.active_model.recipe["timezone"], source.cases.filter(status="open").count()) == ("Asia/Tokyo", 0)
+    moved = source.cases.get(worked=True)
+    assert (moved, moved.start.hour, moved.lines_kept, source.anchors) == (case, 7, True, {})
+    assert Evidence.of(moved).lines()[:]["raw"].equals(lines)
 
 
 def test_the_kind_can_be_changed(analyst, source):
