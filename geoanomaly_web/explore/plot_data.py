@@ -8,6 +8,7 @@ from detectors.core.errors import InputError
 from detectors.core.labels import verdicts_of
 from detectors.plots.bell import bell
 from detectors.plots.choice import features_by_interest
+from detectors.plots.cluster_map import cluster_map
 from detectors.plots.hill import hill
 from detectors.plots.ladder import ladder
 from detectors.plots.marks import MOST_MARKS
@@ -37,12 +38,7 @@ def hill_json(trained: TrainedModel, x: str, y: str) -> bytes:
 
 
 def map_json(trained: TrainedModel) -> bytes:
-    def work() -> Tree:
-        from detectors.plots.cluster_map import cluster_map  # it loads compiled code, which no other page needs
-
-        return cluster_map(load_model(trained), scan_items(trained))
-
-    return kept(trained, "map", work)
+    return kept(trained, "map", lambda: cluster_map(load_model(trained), scan_items(trained)))
 
 
 def labelled_json(trained: TrainedModel) -> bytes:

@@ -14,7 +14,7 @@ from detectors.model import Model
 from detectors.pipeline import parameters_of
 
 DETECTORS = {
-    "auto": "several signals, the rarest leads",
+    "auto": "the rarest of many signals",
     "gaussian": "a bell curve for each feature",
     "multivariate": "one tilted bell for all",
     "cluster": "fixed-width clusters",
@@ -48,14 +48,15 @@ class DetectorForm(forms.Form):
         self.fields.update({parameter.name: self._field_for(parameter) for parameter in self.parameters})
 
     def _field_for(self, parameter: Parameter) -> forms.Field:
-        used = self.model.detector.fitted.get(parameter.name, parameter.default)
+        given = self.model.recipe.settings.get(parameter.name)
+        default = parameter.default or (None if given else self.model.detector.fitted.get(parameter.name))
         return forms.FloatField(
             required=False,
             label=SYMBOLS.get(parameter.name),
             help_text=parameter.help,
-            initial=self.model.recipe.settings.get(parameter.name),
+            initial=given and f"{given:.15g}",
             validators=[partial(checked_by, parameter.parse)],
-            widget=forms.NumberInput({"placeholder": "default" if used is None else f"default; now {used:.4g}"}),
+            widget=forms.NumberInput({"placeholder": f"{default:.4g} by default" if default else "the default"}),
         )
 
     @property

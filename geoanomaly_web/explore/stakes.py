@@ -11,7 +11,7 @@ from detectors.tuning.thresholds import Suggestion, from_labels, within_budget
 from geoanomaly_web.explore.derived import kept
 from geoanomaly_web.explore.plot_data import judged_items, ladder_json
 from geoanomaly_web.training.models import TrainedModel
-from geoanomaly_web.triage import incidents
+from geoanomaly_web.triage.incidents import catch_levels
 from geoanomaly_web.triage.labels import label_rows
 from geoanomaly_web.triage.models import Label
 
@@ -26,7 +26,7 @@ def judged_json(trained: TrainedModel) -> bytes:
         suggestion = from_labels(judged, labels)
         return {
             "verdicts": verdict_ladder(judged),
-            "incidents": _caught(incidents.catch_levels(trained, rules, labels), trained.threshold),
+            "incidents": _caught(catch_levels(trained, rules, labels), trained.threshold),
             "suggestion": suggestion and asdict(suggestion),
         }
 

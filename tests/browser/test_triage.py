@@ -19,18 +19,23 @@ LOG = office_with(
 
 
 @pytest.fixture
-def api(server):
-    return Api(server, f"analyst-{uuid.uuid4().hex[:6]}")
+def name():
+    return f"analyst-{uuid.uuid4().hex[:6]}"
 
 
 @pytest.fixture
-def open_page(browser, server, api):
+def api(server, name):
+    return Api(server, name)
+
+
+@pytest.fixture
+def open_page(browser, server, api, name):
     pages = []
 
     def signed_in():
         pages.append(page := new_page(browser, server))
         page.on("dialog", lambda dialog: page.faults.append(dialog.message))
-        sign_in(page, api.name)
+        sign_in(page, name)
         return page
 
     yield signed_in

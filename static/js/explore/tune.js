@@ -14,7 +14,7 @@ const made = (tag, properties) => Object.assign(document.createElement(tag), pro
 function list(id, all, entry, count = all.length) {
   const rows = all.slice(0, MOST_LISTED).map((one) => {
     const [row, [textContent, href, note]] = [made("li"), entry(one)];
-    row.append(made("a", { textContent, href }), made("span", { textContent: note, className: "muted" }));
+    row.append(made("a", { textContent, href, title: textContent }), made("span", { textContent: note, className: "muted" }));
     return row;
   });
   const more = count > MOST_LISTED ? [made("li", { textContent: `and ${whole(count - MOST_LISTED)} more`, className: "muted" })] : [];

@@ -74,7 +74,7 @@ function inDepth(plot, hill, axes) {
     contours: { x: still, y: still, z: { ...still, show: true, start: 0.1, end: 1, size: 0.1, color: colour("accent-wash"), width: 1 } },
   };
   const { x, y } = hill.ordinary;
-  const ordinary = { type: "scatter3d", mode: "markers", x, y, z: x.map((across, i) => height(across, y[i]) + 0.01), marker: { size: 1.3, color: colour("edge") } };
+  const ordinary = { type: "scatter3d", mode: "markers", x, y, z: x.map((across, i) => height(across, y[i]) + 0.01), marker: { size: 1.2, color: colour("muted") } };
   const bare = { title: { text: "" }, showticklabels: false, showgrid: false };
   const scene = {
     xaxis: { ...bare, range: axes[0].range },

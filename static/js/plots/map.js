@@ -7,7 +7,7 @@ const VERDICT_COLOURS = { malicious: "bad", expected: "good" };
 export function mapFigure(plot, map, labelled) {
   const { clusters, marks } = map;
   const largest = Math.max(...clusters.size);
-  const radii = clusters.size.map((size) => 3 + 25 * Math.sqrt(size / largest));
+  const radii = clusters.size.map((size) => 4.5 + 20 * Math.sqrt(size / largest));
   const shades = [[0, colour("muted", 0)], [1, colour("muted", 0.5)]];
   const [xaxis, yaxis] = map.ranges.map((range) => ({ range, visible: false }));
 
@@ -37,8 +37,8 @@ export function mapFigure(plot, map, labelled) {
   const drawn = radii.length < clusters.count ? `${whole(radii.length)} of ` : "";
   plot.tell({
     whose: clusters.score
-      ? `${drawn}${counted(clusters.count, "cluster")}, the detector's own. One turns sparse when the threshold reaches its score.`
-      : `${drawn}${counted(clusters.count, "cluster")}, made for this map from a sample of ${plural(plot.subject.item)}. The largest count as dense.`,
+      ? `${drawn}${counted(clusters.count, "cluster")}, the detector's own. One is sparse while the threshold flags all its members.`
+      : `${drawn}${counted(clusters.count, "cluster")}, made for this map from a sample of ${plural(plot.subject.item)}. The largest, which hold nine in ten, count as dense.`,
   });
   return {
     traces: [{ type: "heatmap", ...map.density, colorscale: shades, zmin: 0, zsmooth: "best", showscale: false, hoverinfo: "skip" }],

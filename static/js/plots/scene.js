@@ -41,6 +41,6 @@ export function paintAxis(plot, { project, toEye }, which, { tickvals, ticktext,
     plot.path([at(position, 0.97), (last = [x, y])], { stroke: colour("edge"), width: 1 });
     write(ticktext[i], last, isBeside ? 8 : 12);
   });
-  write(name, middle, isBeside ? 54 : 30);
+  write(name, middle, isBeside ? 48 : 34);
   plot.pen.restore();
 }

@@ -25,8 +25,8 @@ def test_every_detector_has_a_map_whose_clusters_hold_all_items_and_whose_far_on
     nearest = np.hypot(clusters["x"] - marks["x"][0], clusters["y"] - marks["y"][0]).argmin()
     assert marks["row"][0] >= 1000
     assert clusters["size"][nearest] <= 5
-    assert clusters["dense"][0] and not clusters["dense"][nearest]
-    assert (clusters["dense_share"] is not None) == (detector == "cluster")
+    dense = clusters["score"] < 2 if detector == "cluster" else clusters["dense"]
+    assert dense[0] and not dense[nearest]
 
 
 def test_the_share_of_dense_clusters_is_the_share_that_score_below_the_threshold():
@@ -34,6 +34,12 @@ def test_the_share_of_dense_clusters_is_the_share_that_score_below_the_threshold
     steps, shares = clusters["dense_share"].values()
     assert shares.tolist() == [(clusters["score"] < step).mean() for step in steps]
     assert shares[-1] > 0
+
+
+def test_a_lone_item_is_a_sparse_cluster_at_every_threshold_that_flags_it():
+    scored = records_fit("cluster", a=np.append(np.linspace(0, 1, 500), [7, 900]))
+    clusters = cluster_map(*shown(scored))["clusters"]
+    assert sorted(clusters["score"][clusters["size"] == 1]) == scored.items["score"].tail(2).to_list()
 
 
 def test_a_labelled_item_lies_where_its_mark_does():
