@@ -1,4 +1,4 @@
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from typing import Any, Self
 
@@ -52,4 +52,4 @@ class Reason:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        return cls(**stored | {"selector": Selector.from_json(stored["selector"])})
+        return replace(cls(**stored), selector=Selector.from_json(stored["selector"]))

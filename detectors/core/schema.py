@@ -8,15 +8,15 @@ TIME = pl.Datetime("us", "UTC")
 
 EVENT_SCHEMA = pl.Schema(
     {
-        "id": pl.UInt64,  # a stable hash of the record and its copy number
-        "row": pl.Int64,  # 0-based data row, counted across the files read together
+        "id": pl.UInt64(),  # a stable hash of the record and its copy number
+        "row": pl.Int64(),  # 0-based data row, counted across the files read together
         "time": TIME,  # null only in records and traces
-        "entity": pl.String,  # null in records that have no owner, and in context
-        "action": pl.String,  # null in records
-        "failed": pl.Boolean,  # null where the event is no attempt, or the log does not say
-        "weight": pl.UInt32,  # how many times it happened; 0 marks context, which is shown but never scored
-        "sensitive": pl.Boolean,
-        "raw": pl.String,
+        "entity": pl.String(),  # null in records that have no owner, and in context
+        "action": pl.String(),  # null in records
+        "failed": pl.Boolean(),  # null where the event is no attempt, or the log does not say
+        "weight": pl.UInt32(),  # how many times it happened; 0 marks context, which is shown but never scored
+        "sensitive": pl.Boolean(),
+        "raw": pl.String(),
     }
 )
 
@@ -36,13 +36,13 @@ LONGITUDE = "f:longitude"
 
 ITEM_SCHEMA = pl.Schema(
     {
-        "entity": pl.String,  # null for a record that has no owner
+        "entity": pl.String(),  # null for a record that has no owner
         "start": TIME,  # null where the log has no time
         "end": TIME,  # exclusive for a window; the last event's time for a record or a trace
-        "record": pl.UInt64,  # records only: the event's id
-        "row": pl.Int64,  # records only
-        "events": pl.UInt32,
-        "sensitive": pl.Boolean,
+        "record": pl.UInt64(),  # records only: the event's id
+        "row": pl.Int64(),  # records only
+        "events": pl.UInt32(),
+        "sensitive": pl.Boolean(),
     }
 )
 
@@ -52,12 +52,12 @@ FEATURE = "x:"
 
 LABEL_SCHEMA = pl.Schema(
     {
-        "entity": pl.String,
+        "entity": pl.String(),
         "start": TIME,
         "end": TIME,  # null: the item that holds `start`
-        "record": pl.UInt64,
-        "row": pl.Int64,
-        "verdict": pl.String,
+        "record": pl.UInt64(),
+        "row": pl.Int64(),
+        "verdict": pl.String(),
     }
 )
 

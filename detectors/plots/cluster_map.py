@@ -39,7 +39,7 @@ def cluster_map(model: Model, items: pl.LazyFrame) -> Tree:
 
 def _density(placed: Floats, ranges: Floats) -> Tree:
     """The logarithm of the sampled items in each cell, smoothed."""
-    counts, *edges = np.histogram2d(*placed, bins=CELLS, range=ranges)
+    counts, *edges = np.histogram2d(placed[0], placed[1], bins=CELLS, range=ranges.tolist())
     across, up = (np.exp(-0.5 * (np.subtract.outer(range(cells), range(cells)) / 1.3) ** 2) for cells in CELLS)
     x, y = ((edge[:-1] + edge[1:]) / 2 for edge in edges)
     return {"x": x, "y": y, "z": np.log1p(up @ counts.T @ across).round(2)}

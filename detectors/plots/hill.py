@@ -26,7 +26,7 @@ def hill(model: Model, items: pl.LazyFrame, first: str, second: str) -> Tree:
         "is_own": view.is_own,
         "correlation": view.correlation,
         "knee": KNEE,
-        "extent": 1.04 * float(max(KNEE, ring, np.abs(marked).max(initial=0), np.abs(ordinary).max(initial=0))),
+        "extent": 1.04 * float(np.abs(np.hstack([marked, ordinary])).max(initial=max(KNEE, float(ring)))),
         "ticks": [axis.ticks(KNEE, TICKS) for axis in view.axes],
         "ordinary": {"x": ordinary[0].tolist(), "y": ordinary[1].tolist()},
         "scores": SCORES,

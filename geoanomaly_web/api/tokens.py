@@ -18,8 +18,8 @@ class TokenForm(forms.ModelForm):
         model = Token
         fields = ["name", "scopes"]
 
-    def __init__(self, membership: Membership, *data: Any) -> None:
-        super().__init__(*data, instance=Token(membership=membership))
+    def __init__(self, membership: Membership, data: Any = None) -> None:
+        super().__init__(data, instance=Token(membership=membership))
         self.fields["scopes"] = forms.MultipleChoiceField(
             choices=[(scope.value, scope.label) for scope in Scope if scope.role <= membership.role],
             widget=forms.CheckboxSelectMultiple,

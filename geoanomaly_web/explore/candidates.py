@@ -43,7 +43,7 @@ def adopt_checked(trained: TrainedModel, user: User, accept_losses: bool) -> Job
 def side_by_side(models: list[TrainedModel]) -> dict[str, Any]:
     """For one model or two: each choice that went into them, and each one's outcome."""
     choices = [_choices(Recipe.from_json(trained.recipe)) for trained in models]
-    outcomes = [_outcome(trained) | {"trained": trained} for trained in models]
+    outcomes: list[dict[str, Any]] = [_outcome(trained) | {"trained": trained} for trained in models]
     for outcome, other in zip(outcomes, outcomes[::-1], strict=True):
         shared = set(other["entities"])
         outcome["only_here"] = [entity for entity in outcome["entities"] if entity not in shared]

@@ -1,21 +1,17 @@
 """Compare detectors on a source's verdicts or on a truth file. A comparison is a job, and its result."""
 
-import tempfile
 import uuid
-from pathlib import Path
 from typing import Any
 
 import polars as pl
-from django.core.files.uploadedfile import UploadedFile
 
 from detectors.core.errors import InputError
 from detectors.core.files import written_aside
 from detectors.core.progress import Progress, portion
 from detectors.core.recipe import Recipe
-from detectors.core.words import Verdict
 from detectors.plots.comparison import graded, trial, with_detector
 from detectors.plots.marks import KEYS
-from detectors.tuning.label_files import read_labels, spelt_as
+from detectors.tuning.label_files import spelt_as
 from geoanomaly_web.accounts.models import User
 from geoanomaly_web.explore.derived import folder_of
 from geoanomaly_web.explore.tasks import compare_detectors
@@ -24,15 +20,6 @@ from geoanomaly_web.jobs.running import Run
 from geoanomaly_web.sources.models import Source
 from geoanomaly_web.training.models import TrainedModel
 from geoanomaly_web.training.results import scan_items
-
-
-def read_truth(source: Source, file: UploadedFile) -> pl.DataFrame:
-    """A label file, in which a row without a verdict is malicious."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, (file.name or "truth")[-60:])  # Django has reduced the name to a plain one
-        with path.open("wb") as copy:
-            copy.writelines(file.chunks())
-        return read_labels(path, source.timezone, verdict=Verdict.MALICIOUS.value)
 
 
 def start_comparison(

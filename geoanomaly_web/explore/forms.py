@@ -2,12 +2,9 @@ from typing import Any
 
 from django import forms
 
-from detectors.core.errors import InputError
 from detectors.core.words import DETECTOR_NAMES, Verdict
 from geoanomaly_web.explore.recipe_forms import choices_of
 from geoanomaly_web.explore.thresholds import LONGEST_REASON
-
-LARGEST_TRUTH = 100 * 2**20
 
 
 class ThresholdForm(forms.Form):
@@ -45,18 +42,8 @@ class ComparisonForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data
-        if truth := given.get("truth"):
+        if given.get("truth"):
             given["basis"] = "file"
-            if truth.size > LARGEST_TRUTH:
-                self.add_error("truth", f"A truth file may be {LARGEST_TRUTH >> 20} MB at most.")
         elif given.get("basis") == "file" and "truth" not in self.errors:
             self.add_error("truth", "Choose the file.")
         return given
-
-
-def cleaned(form: forms.Form) -> dict[str, Any]:
-    """The values of a form that the page fills in by itself, and so has no place to show errors."""
-    if not form.is_valid():
-        name, (problem, *_) = next(iter(form.errors.items()))
-        raise InputError(f"{name.capitalize()}: {problem}")
-    return form.cleaned_data

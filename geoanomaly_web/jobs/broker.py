@@ -19,7 +19,7 @@ class Channel(filesystem.Channel):
         self.transport_options["control_folder"] = str(folder)
         Path(self.data_folder_in).mkdir(parents=True, exist_ok=True)
 
-    def _put(self, queue: str, payload: Any, **options: Any) -> None:
+    def _put(self, queue: str, payload: Any, **options: Any) -> None:  # type: ignore[override]
         with written_aside(Path(self.data_folder_in, f"{time.time_ns()}_{uuid.uuid4()}.{queue}.msg")) as aside:
             aside.write_text(dumps(payload))
 

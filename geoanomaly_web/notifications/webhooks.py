@@ -70,6 +70,5 @@ def may_reach(text: str) -> bool:
         address = address.ipv4_mapped or address.sixtofour or translated or address
     if any(address in network for network in settings.WEBHOOK_NETWORKS):
         return True
-    return address.is_global and not (
-        address.is_multicast or address.is_reserved or getattr(address, "is_site_local", 0)
-    )
+    is_site_local = isinstance(address, IPv6Address) and address.is_site_local
+    return address.is_global and not (address.is_multicast or address.is_reserved or is_site_local)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 import polars as pl
-from django.db.models import F
+from django.db.models import F, Q, QuerySet
 
 from detectors.core.labels import INSTANT
 from detectors.core.reasons import Selector
@@ -23,18 +23,12 @@ from geoanomaly_web.triage.models import Findings
 
 def anchors_of(source: Source) -> dict[str, list[str]]:
     """From "case 12" or "label 3" to an event's id and time. A verdict on a record names its id already."""
-    holders = {"case": source.cases.filter(worked=True), "label": source.labels.filter(case=None)}
-    subjects = pl.concat(
-        frame_of(
-            rows.filter(record="").exclude(start=None), pk=pl.Int64, entity=pl.String, start=TIME, end=TIME
-        ).with_columns(
-            key=pl.format(what + " {}", "pk"), end=pl.col("end").fill_null(pl.col("start").dt.offset_by("1h"))
-        )
-        for what, rows in holders.items()
-    )
+    timed = Q(record="", start__isnull=False)
+    holders = {"case": source.cases.filter(timed, worked=True), "label": source.labels.filter(timed, case=None)}
+    subjects = pl.concat(_spans(what, rows) for what, rows in holders.items())
     if subjects.is_empty():
         return {}
-    snapshot, found = source.store.snapshot(), {}
+    snapshot, found = source.store.snapshot(), dict[str, list[str]]()
     for column in (name for name in (ADDRESS, "entity") if name in snapshot.schema):
         events = snapshot.selected([Selector(values={column: subjects["entity"].unique().to_list()})])
         pairs = events.select("id", "time", entity=column).join(subjects.lazy(), on="entity")
@@ -54,13 +48,20 @@ def follow_anchors(run: Run) -> None:
             del source.anchors[key]
             if shift := times[int(event)] - datetime.fromisoformat(before):
                 with run.committing():
-                    _move(source, *key.split(), shift=shift)
+                    _move(source, key, shift)
                     source.save(update_fields=["anchors"])
     source.save(update_fields=["anchors"])
     keep_lines(source)
 
 
-def _move(source: Source, what: str, pk: str, shift: timedelta) -> None:
+def _spans(what: str, rows: QuerySet) -> pl.DataFrame:
+    spans = frame_of(rows, pk=pl.Int64, entity=pl.String, start=TIME, end=TIME)
+    end = pl.col("end").fill_null(pl.col("start").dt.offset_by("1h"))
+    return spans.with_columns(key=pl.format(what + " {}", "pk"), end=end)
+
+
+def _move(source: Source, key: str, shift: timedelta) -> None:
+    what, pk = key.split()[0], int(key.split()[1])
     span = {"start": F("start") + shift, "end": F("end") + shift}
     for label in source.labels.filter(**{"case" if what == "case" else "pk": pk}):
         source.labels.filter(pk=label.pk).update(members=_moved_members(label.members, shift), **span)

@@ -67,7 +67,7 @@ class MappingForm(forms.Form):
 
     def mapping(self, roles: list[str]) -> Mapping:
         given = self.cleaned_data
-        fields = {name: given[name] or None for name in ("format", "kind", "year", "pattern")}
+        fields: dict[str, Any] = {name: given[name] or None for name in ("format", "kind", "year", "pattern")}
         mapping = Mapping(**fields, **{name: given[name] for name in ("timezone", "day_first", "merge_names")})
         if mapping.pattern:
             mapping = replace(mapping, format=None)

@@ -28,7 +28,7 @@ class Stager(FileUploadHandler):
         super().__init__()
         self.folder, self.paths, self.fault = folder, list[Path](), ""
 
-    def new_file(self, field_name: str, file_name: str, *details: Any) -> None:  # type: ignore[override]
+    def new_file(self, field_name: str, file_name: str, *details: Any) -> None:
         self.paths.append(free_path(self.folder, file_name))
         self.receive_data_chunk(b"", 0)
 

@@ -11,10 +11,8 @@ KEPT = {Status.RETIRED: 5, Status.CANDIDATE: 8, Status.REFUSED: 2}
 
 def prune_models(source: Source) -> None:
     for status, kept in KEPT.items():
-        newest_first = source.trained_models.filter(status=status).order_by(
-            "-adopted" if status == "retired" else "-pk"
-        )
-        surplus = list(newest_first.values_list("pk", flat=True)[kept:])
+        newest_first = "-adopted" if status == Status.RETIRED else "-pk"
+        surplus = [trained.pk for trained in source.trained_models.filter(status=status).order_by(newest_first)[kept:]]
         source.trained_models.filter(pk__in=surplus, status=status).update(status=Status.DISCARDED)
     keys = set(source.trained_models.exclude(status=Status.DISCARDED).values_list("key", flat=True))
     for folder in source.folder.glob("models/*"):  # with those of fits that were killed
@@ -24,5 +22,5 @@ def prune_models(source: Source) -> None:
 
 def discard_models(source: Source, but: TrainedModel | None = None) -> None:
     """For when they know of events that are gone, or that now read differently."""
-    source.trained_models.exclude(pk=but and but.pk).update(status=Status.DISCARDED, profile={}, notes=[])
+    source.trained_models.exclude(pk=but.pk if but else 0).update(status=Status.DISCARDED, profile={}, notes=[])
     prune_models(source)

@@ -1,5 +1,6 @@
 """Read a trained model and its scored items."""
 
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 
@@ -34,7 +35,7 @@ def load_shortlist(trained: TrainedModel) -> pl.DataFrame:
     return _frame_at(trained.folder / Manifest.from_json(trained.files).shortlist).clone()
 
 
-def before(moment: object) -> pl.Expr:
+def before(moment: datetime) -> pl.Expr:
     """Items without a time count as the earliest."""
     return (pl.col("start") < moment) | pl.col("start").is_null()
 

@@ -5,9 +5,9 @@ from uuid import UUID
 from django import forms
 from django.db.models import Count, Min, QuerySet
 
-from detectors.core.errors import InputError
 from detectors.core.words import Verdict
 from geoanomaly_web.accounts.access import Request, owned
+from geoanomaly_web.pages.inputs import cleaned
 from geoanomaly_web.triage import verdicts
 from geoanomaly_web.triage.models import Case, Change, LabelSet
 from geoanomaly_web.triage.queue import analysts_of
@@ -22,7 +22,7 @@ class ActionForm(forms.Form):
         self.user = request.user
         self.fields["assignee"] = forms.ModelChoiceField(analysts_of(request.workspace), required=False)
         self.fields["label_set"] = forms.ModelChoiceField(owned(request, LabelSet), required=False)
-        require_valid(self)
+        cleaned(self)
 
     @property
     def is_verdict(self) -> bool:
@@ -40,11 +40,6 @@ class ActionForm(forms.Form):
         if do in ("take", "assign"):
             return verdicts.assign(cases, self.user if do == "take" else self.cleaned_data["assignee"], self.user)
         return verdicts.judge(cases, do, self.user, note, self.cleaned_data["label_set"])
-
-
-def require_valid(form: forms.Form) -> None:
-    for name, errors in form.errors.items():
-        raise InputError(f"{name.replace('_', ' ').capitalize()}: {errors[0]}")
 
 
 def own_changes(request: Request, batch: UUID | str | None) -> QuerySet[Change]:

@@ -30,11 +30,16 @@ def erase_entity(source: Source, entity: str) -> None:
         _erase_reasons(Findings.objects.filter(case__source=source), entity, name)
         changes = Change.objects.filter(case__source=source)
         changes.update(before=None)  # an undo would bring an old note back
-        texts = [(source.cases, "headline"), (changes, "note"), (source.labels, "note"), (source.rules, "reason")]
-        for rows, column in texts:
-            for pk, text in rows.filter(**{f"{column}__icontains": entity}).values_list("pk", column):
-                rows.filter(pk=pk).update(**{column: name.sub(ERASED, text)})
+        _erase_text(source.cases.all(), "headline", entity, name)
+        _erase_text(changes, "note", entity, name)
+        _erase_text(source.labels.all(), "note", entity, name)
+        _erase_text(source.rules.all(), "reason", entity, name)
         QueueState.touch(source.pk)
+
+
+def _erase_text(rows: QuerySet, column: str, entity: str, name: re.Pattern[str]) -> None:
+    for pk, text in rows.filter(**{f"{column}__icontains": entity}).values_list("pk", column):
+        rows.filter(pk=pk).update(**{column: name.sub(ERASED, text)})
 
 
 def _erase_lines(source: Source, entity: str) -> None:
@@ -52,8 +57,8 @@ def _erase_reasons(rows: QuerySet[Findings], entity: str, name: re.Pattern[str])
         for finding in loaded(row.reasons):
             reason, selector = finding.reason, finding.reason.selector
             values = {column: [each for each in listed if each != entity] for column, listed in selector.values.items()}
-            texts = {"text": name.sub(ERASED, reason.text), "subject": name.sub(ERASED, reason.subject)}
-            reason = replace(reason, selector=replace(selector, values=values), **texts)
+            text, subject = name.sub(ERASED, reason.text), name.sub(ERASED, reason.subject)
+            reason = replace(reason, selector=replace(selector, values=values), text=text, subject=subject)
             findings.append(replace(finding, reason=reason))
         if (text := dumped(findings)) != row.reasons:
             rows.filter(pk=row.pk).update(reasons=text)

@@ -26,7 +26,7 @@ KEYS = ["entity", "start", "end", "record", "row"]
 def import_labels(label_set: LabelSet, source: Source, file: File, user: User | None) -> tuple[int, int]:
     """Add a file's verdicts on this source, which then learns from the set. Counts the new and the known."""
     set_for(source, label_set)
-    labels = _anchored(source, _read(file, source.timezone)).unique(KEYS, keep="last", maintain_order=True)
+    labels = _anchored(source, read_label_file(file, source.timezone)).unique(KEYS, keep="last", maintain_order=True)
     standing = rows_of(label_set.labels.filter(source=source)).unique(KEYS, keep="last")
     new = labels.join(standing, on=LABEL_SCHEMA.names(), how="anti", nulls_equal=True, maintain_order="left")
     stored = new.with_columns(pl.col("entity", "record").cast(pl.String).fill_null(""))
@@ -40,13 +40,14 @@ def import_labels(label_set: LabelSet, source: Source, file: File, user: User | 
     return new.height, labels.height - new.height
 
 
-def _read(file: File, timezone: str) -> pl.DataFrame:
+def read_label_file(file: File, timezone: str, verdict: str | None = None) -> pl.DataFrame:
+    """`verdict` is that of rows which give none."""
     if file.size > LARGEST_FILE:
         raise InputError(f"A label file may have up to {LARGEST_FILE >> 20} MB.")
     with tempfile.TemporaryDirectory() as folder:
         with (path := Path(folder) / Path(file.name or "labels.csv").name[-100:]).open("wb") as copy:
             copy.writelines(file.chunks())
-        labels = read_labels(path, timezone)
+        labels = read_labels(path, timezone, verdict=verdict)
     if labels.height > MOST_LABELS:
         raise InputError(f"{file.name} has {labels.height:,} labels; a file may have up to {MOST_LABELS:,}.")
     if labels["entity"].str.contains("\0").any():

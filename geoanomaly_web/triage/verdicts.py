@@ -11,6 +11,7 @@ from django.db.models import F, QuerySet
 from detectors.core.errors import InputError
 from geoanomaly_web.accounts import audit
 from geoanomaly_web.accounts.models import Role, User
+from geoanomaly_web.sources.models import Source
 from geoanomaly_web.triage import tasks
 from geoanomaly_web.triage.checks import checked_note, checked_verdict
 from geoanomaly_web.triage.label_sets import learners_of, set_for
@@ -155,10 +156,9 @@ def _set_verdict(
 
 
 def _verdicts_of(cases: list[Case]) -> list[dict[str, Any] | None]:
-    labels = {
-        row.pop("case"): row for row in Label.objects.filter(case__in=cases).values("case", "user", "label_set", "note")
-    }
     unlabelled = {"user": None, "label_set": None, "note": ""}
+    rows = Label.objects.filter(case__in=cases).values_list("case", *unlabelled)
+    labels = {case: dict(zip(unlabelled, values, strict=True)) for case, *values in rows}
     return [{"verdict": case.verdict, **labels.get(case.pk, unlabelled)} for case in cases]
 
 
@@ -182,5 +182,5 @@ def _rows(cases: list[Case]) -> QuerySet[Case]:
     return Case.objects.filter(pk__in=[case.pk for case in cases])
 
 
-def _sources(cases: Iterable[Case]) -> list[Any]:
+def _sources(cases: Iterable[Case]) -> list[Source]:
     return sorted({case.source for case in cases}, key=lambda source: source.pk)

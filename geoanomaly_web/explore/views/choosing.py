@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 
 from geoanomaly_web.accounts.access import Request, View, allow, fetch, owned
 from geoanomaly_web.accounts.models import Role
+from geoanomaly_web.pages.inputs import ids_in
 from geoanomaly_web.sources.models import Source
 from geoanomaly_web.training.models import TrainedModel
 
@@ -29,7 +30,7 @@ def _home(request: Request, page: str) -> HttpResponse:
     if asked := _number(request.GET.get("source")):
         request.session["plotted source"] = fetch(request, Source, asked).pk
     source = (
-        sources.filter(pk=request.session.get("plotted source")).first()
+        sources.filter(pk=request.session.get("plotted source", 0)).first()
         or sources.filter(trained_models__status=TrainedModel.Status.ACTIVE).last()
         or sources.last()
     )
@@ -54,6 +55,6 @@ def with_model(view: Callable[[Request, TrainedModel], HttpResponse]) -> View:
 
 
 def _number(text: str | None) -> int | None:
-    if text and not (text.isdecimal() and len(text) < 19):
+    if text and not ids_in([text]):
         raise Http404
     return int(text) if text else None

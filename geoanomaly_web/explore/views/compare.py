@@ -4,12 +4,14 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from detectors.core.errors import InputError
+from detectors.core.words import Verdict
 from geoanomaly_web.accounts.access import Request, allow
 from geoanomaly_web.accounts.models import Role
-from geoanomaly_web.explore.comparisons import latest_comparison, read_truth, start_comparison
+from geoanomaly_web.explore.comparisons import latest_comparison, start_comparison
 from geoanomaly_web.explore.forms import ComparisonForm
 from geoanomaly_web.explore.views.choosing import with_model
 from geoanomaly_web.training.models import TrainedModel
+from geoanomaly_web.triage.label_files import read_label_file
 from geoanomaly_web.triage.labels import labels_for
 
 
@@ -17,7 +19,7 @@ from geoanomaly_web.triage.labels import labels_for
 @with_model
 def compare(request: Request, trained: TrainedModel) -> HttpResponse:
     source = trained.source
-    form = ComparisonForm(*((request.POST, request.FILES) if request.method == "POST" else ()), label_suffix="")
+    form = ComparisonForm(request.POST or None, request.FILES or None, label_suffix="")
     if form.is_valid():
         try:
             _start(request, trained, **form.cleaned_data)
@@ -30,6 +32,7 @@ def compare(request: Request, trained: TrainedModel) -> HttpResponse:
 
 
 def _start(request: Request, trained: TrainedModel, detectors: list[str], basis: str, truth: Any) -> None:
-    known = read_truth(trained.source, truth) if truth else labels_for(trained.source)
+    source = trained.source
+    known = read_label_file(truth, source.timezone, Verdict.MALICIOUS.value) if truth else labels_for(source)
     words = truth.name if truth else ComparisonForm.BASES[basis]
     start_comparison(trained, detectors, known, basis != "verdicts", words, request.user)

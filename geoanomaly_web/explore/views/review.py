@@ -5,9 +5,10 @@ from detectors.core.words import Verdict
 from geoanomaly_web.accounts.access import Request, allow
 from geoanomaly_web.accounts.models import Role
 from geoanomaly_web.explore import reviews
-from geoanomaly_web.explore.forms import ReviewVerdictForm, cleaned
+from geoanomaly_web.explore.forms import ReviewVerdictForm
 from geoanomaly_web.explore.views.choosing import with_model
 from geoanomaly_web.jobs.models import Job
+from geoanomaly_web.pages.inputs import cleaned
 from geoanomaly_web.training.models import TrainedModel
 
 
@@ -18,7 +19,7 @@ def review(request: Request, trained: TrainedModel) -> HttpResponse:
         reviews.start_review(trained, request.user)
         return redirect("explore:review", trained.source_id)
     job = reviews.latest_review(trained)
-    context = {"job": job, "label_set": reviews.label_set_name(trained.source)}
+    context: dict[str, object] = {"job": job, "label_set": reviews.label_set_name(trained.source)}
     if job and job.state == Job.State.DONE:
         number = job.arguments["number"]
         context |= {"number": number, "items": reviews.items_to_judge(trained, number)}

@@ -5,10 +5,11 @@ from django.shortcuts import redirect, render
 from geoanomaly_web.accounts.access import Request, allow, fetch
 from geoanomaly_web.accounts.models import Role
 from geoanomaly_web.explore import stakes
-from geoanomaly_web.explore.forms import BudgetForm, ThresholdForm, cleaned
+from geoanomaly_web.explore.forms import BudgetForm, ThresholdForm
 from geoanomaly_web.explore.thresholds import IncidentsLost, set_threshold
 from geoanomaly_web.explore.views.choosing import with_model
 from geoanomaly_web.explore.views.explore import plotted
+from geoanomaly_web.pages.inputs import cleaned
 from geoanomaly_web.pages.paging import page_of
 from geoanomaly_web.sources.models import Source
 from geoanomaly_web.training.models import TrainedModel

@@ -20,7 +20,7 @@ def jobs_of_note(workspace: Workspace, source: Source | None = None) -> QuerySet
     jobs = Job.objects.filter(workspace=workspace, source__isnull=False).annotate(has_bad_file=Exists(bad_files))
     later = Job.objects.filter(source=OuterRef("source"), pk__gt=OuterRef("pk"), state=Job.State.DONE)
     made_good = Exists(later.filter(Q(kind=OuterRef("kind")) | Q(kind__in=["read again", "withdraw upload"])))
-    failed = Q(state=Job.State.FAILED, finished__gt=timezone.now() - timedelta(days=1)) & ~made_good
+    failed = Q(~made_good, state=Job.State.FAILED, finished__gt=timezone.now() - timedelta(days=1))
     if source:  # its own page has each file's fault beside the file
         jobs, failed = jobs.filter(source=source), failed & Q(has_bad_file=False)
     long = Q(state__in=Job.UNFINISHED, queue=WORK) & ~Q(kind="keep evidence")

@@ -12,9 +12,10 @@ from django.shortcuts import render
 from detectors.core.errors import InputError
 from geoanomaly_web.accounts.access import Request, allow, fetch
 from geoanomaly_web.accounts.models import Role
+from geoanomaly_web.pages.inputs import ids_in
 from geoanomaly_web.sources.models import Source, Upload
 from geoanomaly_web.sources.samples import table_of
-from geoanomaly_web.sources.views.uploading import ids_in, to_receipts
+from geoanomaly_web.sources.views.uploading import to_receipts
 
 if TYPE_CHECKING:
     from detectors.readers import Mapping
@@ -36,7 +37,7 @@ def mapping(request: Request, source_id: int) -> HttpResponse:
     sample = readable.filter(pk__in=ids_in(request.GET.getlist("upload"))).first() or readable.last()
     chosen = Mapping.from_json(source.mapping)
     form = MappingForm(request.POST or None, initial=chosen.to_json(), label_suffix="")
-    context = {"source": source, "sample": sample, "form": form, "zones": zones()}
+    context: dict[str, Any] = {"source": source, "sample": sample, "form": form, "zones": zones()}
     if sample and form.is_valid():
         chosen = form.mapping(request.POST.getlist("role"))
         if not request.htmx:

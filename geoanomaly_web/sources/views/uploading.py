@@ -10,6 +10,7 @@ from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from geoanomaly_web.accounts.access import Request, allow, fetch, owned
 from geoanomaly_web.accounts.models import Role
 from geoanomaly_web.jobs.models import Job
+from geoanomaly_web.pages.inputs import ids_in
 from geoanomaly_web.sources import uploads
 from geoanomaly_web.sources.demo import load_demo
 from geoanomaly_web.sources.models import Source, Upload
@@ -22,10 +23,6 @@ MOST_RECEIPTS = 50
 
 def to_receipts(jobs: Iterable[int | None]) -> HttpResponse:
     return redirect(f"{reverse('sources:receipts')}?{urlencode({'job': sorted(set(filter(None, jobs)))}, doseq=True)}")
-
-
-def ids_in(texts: list[str]) -> list[int]:
-    return [int(text) for text in texts if text.isdecimal() and len(text) < 18]
 
 
 @csrf_exempt  # only until the files have somewhere to go: the check reads the body

@@ -40,7 +40,8 @@ def sync_cases(source: Source, job: Job | None = None) -> None:
     """The head of the queue comes first. The rest can take a minute, so a re-rank that is waiting takes it over."""
     with holding_queue(source):
         source = Source.objects.get(pk=source.pk)  # as it is now that it is our turn
-        waiting = source.jobs.filter(kind=tasks.refresh_queue.name, state__in=Job.UNFINISHED).exclude(pk=job and job.pk)
+        reranks = source.jobs.filter(kind=tasks.refresh_queue.name, state__in=Job.UNFINISHED)
+        waiting = reranks.exclude(pk=job.pk) if job else reranks
         if not (trained := source.active_model):
             source.cases.filter(worked=False).delete()
         for step in _sync_head(source, pool_of(trained)) if trained else []:

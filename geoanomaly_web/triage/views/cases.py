@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.contrib.staticfiles import finders
@@ -94,14 +95,14 @@ def _standing(request: Request, case_id: int) -> Case:
 
 def _act(request: Request, shown: Case) -> HttpResponseBase:
     """A verdict leads on to the next case; anything else stays here."""
-    form, wanted, after = ActionForm(request), filter_of(request), shown
+    form, wanted = ActionForm(request), filter_of(request)
     if not (version := request.POST.get("version", "")).isdecimal():
         raise InputError("The form does not say which version of the case you saw.")
     shown.version = int(version[:18])
     batch = form.perform([shown])
-    if form.is_verdict and not shown.verdict:
-        after = wanted.beside(shown, 1) or wanted.cases(Status.OPEN).first()  # type: ignore[assignment]
-    query = "&".join(filter(None, [wanted.query, batch and f"done={batch}"]))  # type: ignore[list-item]
+    moves_on = form.is_verdict and not shown.verdict
+    after = wanted.beside(shown, 1) or wanted.cases(Status.OPEN).first() if moves_on else shown
+    query = urlencode(wanted.given | ({"done": batch} if batch else {}))
     return redirect(f"{after.get_absolute_url() if after else reverse('triage:queue')}?{query}")
 
 

@@ -9,12 +9,12 @@ from django.shortcuts import render
 
 from geoanomaly_web.accounts.access import Request, allow, fetch
 from geoanomaly_web.accounts.models import Role
+from geoanomaly_web.pages.inputs import cleaned
 from geoanomaly_web.pages.paging import page_of
 from geoanomaly_web.sources.models import Source
 from geoanomaly_web.training.models import TrainedModel
 from geoanomaly_web.training.results import load_model
 from geoanomaly_web.triage import history, pivots
-from geoanomaly_web.triage.actions import require_valid
 from geoanomaly_web.triage.downloads import csv_download
 from geoanomaly_web.triage.evidence import Lines
 from geoanomaly_web.triage.models import Case
@@ -41,9 +41,8 @@ class Pivot(forms.Form):
 @allow(get=Role.VIEWER)
 def entity(request: Request, source_id: int) -> HttpResponseBase:
     """Its slower parts are fetched apart, each by `part`."""
-    source, form = fetch(request, Source, source_id), EntityName(request.GET)
-    require_valid(form)
-    name, trained = form.cleaned_data["name"], source.active_model
+    source = fetch(request, Source, source_id)
+    name, trained = cleaned(EntityName(request.GET))["name"], source.active_model
     selectors, context = pivots.entity_selectors(name), {"source": source, "name": name, "trained": trained}
     if response := _lines_part(request, Lines(source, selectors), f"one {source.entity_noun}"):
         return response
@@ -64,9 +63,8 @@ def entity(request: Request, source_id: int) -> HttpResponseBase:
 
 @allow(get=Role.VIEWER)
 def pivot(request: Request, source_id: int) -> HttpResponseBase:
-    source, form = fetch(request, Source, source_id), Pivot(request.GET)
-    require_valid(form)
-    column, value, day = (form.cleaned_data[name] for name in ("field", "value", "day"))
+    source, given = fetch(request, Source, source_id), cleaned(Pivot(request.GET))
+    column, value, day = given["field"], given["value"], given["day"]
     selector = pivots.value_selector(source, column, value, day)
     if response := _lines_part(request, Lines(source, [selector]), "one value"):
         return response

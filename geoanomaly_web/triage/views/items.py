@@ -8,8 +8,9 @@ from django.shortcuts import redirect, render
 from geoanomaly_web.accounts.access import Request, allow, fetch
 from geoanomaly_web.accounts.models import Role
 from geoanomaly_web.pages.errors import error_page
+from geoanomaly_web.pages.inputs import cleaned
 from geoanomaly_web.sources.models import Source
-from geoanomaly_web.triage.actions import ActionForm, require_valid
+from geoanomaly_web.triage.actions import ActionForm
 from geoanomaly_web.triage.items import case_holding, evidence_for, find_item, label_on
 from geoanomaly_web.triage.label_sets import other_sets_for
 from geoanomaly_web.triage.labels import label_item
@@ -26,10 +27,9 @@ class ItemKeys(forms.Form):
 
 @allow(get=Role.VIEWER, post=Role.ANALYST)
 def item(request: Request, source_id: int) -> HttpResponseBase:
-    source, keys = fetch(request, Source, source_id), ItemKeys(request.GET)
-    require_valid(keys)
+    source, keys = fetch(request, Source, source_id), cleaned(ItemKeys(request.GET))
     trained = source.active_model
-    if not trained or (found := find_item(trained, **keys.cleaned_data)).is_empty():
+    if not trained or (found := find_item(trained, **keys)).is_empty():
         return error_page(
             404, "No such item", f"{source} has no such item. Its events may have been withdrawn or have expired."
         )

@@ -16,10 +16,10 @@ from detectors.core.words import Verdict
 from detectors.tuning.label_files import write_labels
 from geoanomaly_web.accounts.access import Request, allow, fetch, owned
 from geoanomaly_web.accounts.models import Role
+from geoanomaly_web.pages.inputs import cleaned
 from geoanomaly_web.pages.paging import page_of
 from geoanomaly_web.sources.models import Source
 from geoanomaly_web.triage import label_sets
-from geoanomaly_web.triage.actions import require_valid
 from geoanomaly_web.triage.downloads import csv_download
 from geoanomaly_web.triage.feedback import gain_of
 from geoanomaly_web.triage.label_files import import_labels
@@ -36,8 +36,8 @@ class LabelFilter(forms.Form):
 class ImportForm(forms.Form):
     file = forms.FileField(help_text="A table with a verdict column, and entity and start, row, or record.")
 
-    def __init__(self, request: Request, label_set: LabelSet, *data: Any) -> None:
-        super().__init__(*data, label_suffix="")
+    def __init__(self, request: Request, label_set: LabelSet, data: Any = None, files: Any = None) -> None:
+        super().__init__(data, files, label_suffix="")
         sources = owned(request, Source).order_by("name")
         sources = sources.filter(pk=label_set.default_for_id) if label_set.default_for_id else sources
         self.fields["source"] = forms.ModelChoiceField(sources, empty_label=None, label="The source that it speaks of")
@@ -58,11 +58,11 @@ def all_sets(request: Request) -> HttpResponseBase:
 @allow(get=Role.VIEWER)
 def one_set(request: Request, label_set_id: int) -> HttpResponseBase:
     shown, wanted = fetch(request, _counted(request), label_set_id), LabelFilter(request.GET)
-    require_valid(wanted)
+    given = cleaned(wanted)
     labels = shown.labels.select_related("source", "user").defer("members").order_by("-pk")
-    if verdict := wanted.cleaned_data["verdict"]:
+    if verdict := given["verdict"]:
         labels = labels.filter(verdict=verdict)
-    if words := wanted.cleaned_data["q"]:
+    if words := given["q"]:
         labels = labels.filter(Q(entity__icontains=words) | Q(note__icontains=words))
     context = {"set": shown, "filter": wanted, "page": page_of(request, labels), "form": ImportForm(request, shown)}
     sources = owned(request, Source).annotate(learns=Exists(shown.sources.filter(pk=OuterRef("pk")))).order_by("name")
@@ -74,8 +74,8 @@ def import_file(request: Request, label_set_id: int) -> HttpResponseBase:
     chosen = fetch(request, LabelSet, label_set_id)
     form = ImportForm(request, chosen, request.POST, request.FILES)
     try:
-        require_valid(form)
-        new, known = import_labels(chosen, form.cleaned_data["source"], form.cleaned_data["file"], request.user)
+        given = cleaned(form)
+        new, known = import_labels(chosen, given["source"], given["file"], request.user)
         already = f" {known:,} {pluralize(known, 'was,were')} in the set already." if known else ""
         messages.success(request, f"Imported {new:,} label{pluralize(new)}.{already}")
     except InputError as refusal:

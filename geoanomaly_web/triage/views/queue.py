@@ -72,7 +72,7 @@ def undo(request: Request) -> HttpResponseBase:
 @allow(get=Role.VIEWER)
 def export(request: Request) -> HttpResponseBase:
     texts = ("entity", "record", "headline", "status", "verdict", "assignee__username", "label__note")
-    columns = {"id": pl.Int64, "source__name": pl.String, "start": TIME, "end": TIME, "items": pl.Int64}
+    columns: dict[str, Any] = {"id": pl.Int64, "source__name": pl.String, "start": TIME, "end": TIME, "items": pl.Int64}
     columns |= {
         "score": pl.Float64,
         "priority": pl.Float64,
