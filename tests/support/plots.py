@@ -11,7 +11,7 @@ from tests.support.sources import exports, office_log
 
 def log_with_bursts(days=8):
     """An office that reads and writes, where user3 exports thirty times in one hour and user7 prints five."""
-    log = pl.concat([office_log(days)] * 3)
+    log = pl.concat([office_log(days)] * 3).sort("time", maintain_order=True)
     log = log.with_columns(action=np.random.default_rng(0).choice(["read", "write", "search"], log.height))
     prints = exports(log, days - 2, ["user7"]).head(5).with_columns(action=pl.lit("print"))
     return pl.concat([log, exports(log, days - 1, ["user3"]), prints]).sort("time")

@@ -41,8 +41,10 @@ def routes(patterns=None, prefix=""):
 
 
 def pages():
+    """Deletions come last, since a rollback does not bring files back."""
     others = OPEN_TO_STRANGERS | OPEN_TO_ANY_ACCOUNT
-    return [(route, view) for route, view in routes() if route not in others and not route.startswith("api/")]
+    found = [(route, view) for route, view in routes() if route not in others and not route.startswith("api/")]
+    return sorted(found, key=lambda page: page[0].endswith("delete/"))
 
 
 @pytest.fixture
@@ -89,9 +91,8 @@ def test_every_page_admits_exactly_the_roles_that_it_names_and_only_in_their_wor
             foreign = attempt(outsider, method, url)
             assert SECRET_NAME not in text_of(foreign), where
             if not needed:
-                assert foreign.status_code == attempt(members[Role.ADMINISTRATOR], method, url).status_code == 405, (
-                    where
-                )
+                own = attempt(members[Role.ADMINISTRATOR], method, url)
+                assert foreign.status_code == own.status_code == 405, where
                 continue
             assert foreign.status_code == 404 or "_id>" not in route, where
             assert method == "GET" or needed > Role.VIEWER or route in VIEWERS_MAY_POST, where
@@ -116,9 +117,8 @@ def test_every_call_needs_a_token_with_the_role_and_of_the_workspace(url_of, wor
     )
     for method, path in calls:
         url, where = url_of(path[1:]), f"{method} {path}"
-        assert attempt(Client(), method, url).status_code == attempt(administrator, method, url).status_code == 401, (
-            where
-        )
+        for tokenless in (Client(), administrator):
+            assert attempt(tokenless, method, url).status_code == 401, where
         for role, client in members.items():
             refused = attempt(client, method, url).status_code in (401, 403, 404)
             assert refused == (method != "GET" and role == Role.VIEWER), (where, role)
