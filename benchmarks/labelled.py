@@ -1,6 +1,6 @@
 """Logs whose hostile items are known: the labelled sets, and generated organisations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
@@ -20,12 +20,12 @@ class Labelled:
     name: str
     kind: Kind
     events: pl.DataFrame
-    truth: pl.DataFrame  # the keys of the hostile items
+    truth: pl.DataFrame  # the keys of the hostile items, and their `incident` where it is known
 
     @classmethod
     def read(cls, name: str, log: Path, truth: pl.DataFrame) -> Self:
         reading = read([log], evidence=False)
-        return cls(name, reading.receipt.kind, reading.events, truth.drop("incident", strict=False).unique())
+        return cls(name, reading.receipt.kind, reading.events, truth)
 
     @classmethod
     def shared(cls, name: str) -> Self:
@@ -39,6 +39,9 @@ class Labelled:
             organisation.write(log := Path(folder, "log.csv"))
             return cls.read("generated", log, organisation.truth)
 
+    def of_incident(self, incident: str) -> Self:
+        return replace(self, truth=self.truth.filter(incident=incident))
+
     def recipe(self, detector: str = "auto") -> Recipe:
         return Recipe(self.kind, detector)
 
@@ -46,6 +49,7 @@ class Labelled:
         """Which of these items are hostile, or which of these events belong to a hostile item."""
         if "time" in frame:
             frame = frame.with_columns(start=pl.col("time").dt.truncate("1h"))
-        keys = self.truth.columns
-        marked = frame.select(keys).join(self.truth.with_columns(hostile=True), keys, "left", maintain_order="left")
+        truth = self.truth.drop("incident", strict=False).unique()
+        keys = truth.columns
+        marked = frame.select(keys).join(truth.with_columns(hostile=True), keys, "left", maintain_order="left")
         return marked["hostile"].is_not_null().to_numpy()

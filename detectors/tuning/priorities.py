@@ -10,7 +10,7 @@ from detectors.core.labels import NO_LABELS, label_of
 from detectors.core.points import Floats
 from detectors.core.words import Verdict
 from detectors.tuning.evaluation import evaluate
-from detectors.tuning.feedback import learn
+from detectors.tuning.feedback import Learner
 
 SHORTLIST = 50_000
 SENSITIVE_LIFT = 2.0  # as if it were a hundred times rarer
@@ -35,9 +35,8 @@ def shortlist(items: pl.DataFrame, labels: pl.DataFrame = NO_LABELS) -> pl.DataF
 
 def _listed(items: pl.DataFrame) -> np.ndarray:
     listed = items["sensitive"].fill_null(False).to_numpy().copy()
-    listed[items.select(pl.int_range(pl.len()).top_k_by(["score", -pl.int_range(pl.len())], SHORTLIST)).to_series()] = (
-        True
-    )
+    place = pl.int_range(pl.len())
+    listed[items.select(place.top_k_by(["score", -place], SHORTLIST)).to_series()] = True
     return listed
 
 
@@ -46,39 +45,49 @@ def _unaided(items: pl.DataFrame) -> Floats:
 
 
 def _lessons(items: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
-    """The items whose verdict teaches something."""
+    """The items whose verdict teaches something, in the order of their labels."""
     label = label_of(items, labels)
     return (
         pl.DataFrame([label, labels["verdict"].gather(label)])
         .with_row_index("item")
         .filter(pl.col("verdict").is_in([Verdict.MALICIOUS.value, Verdict.EXPECTED.value]))
         .select("item", "label", hostile=pl.col("verdict") == Verdict.MALICIOUS.value)
+        .sort("label", "item")
     )
 
 
 def prioritise(items: pl.DataFrame, labels: pl.DataFrame, likeness: Likeness) -> pl.DataFrame:
-    priority, lessons = _unaided(items), _lessons(items, labels)
+    """Each item's `priority`, and in `moved_by` the row of `labels` that moved it, if one did."""
+    priority = _unaided(items)
+    item, label, hostile = (column.to_numpy() for column in _lessons(items, labels))
     moved_by = pl.Series(dtype=pl.Int64).clear(items.height)
-    if lessons.height:
-        rows = np.union1d(np.flatnonzero(_listed(items)), lessons["item"])
-        judged = rows.searchsorted(lessons["item"].to_numpy())
-        shift, cause = learn(likeness(items[rows]), priority[rows], judged, lessons["hostile"].to_numpy())
+    if len(item):
+        rows = np.union1d(np.flatnonzero(_listed(items)), item)
+        listed, judged = items[rows], rows.searchsorted(item)
+        learner = Learner(listed, priority[rows], likeness(listed))
+        shift, cause = learner.shifts(np.arange(len(rows)), judged[hostile], judged[~hostile])
         priority[rows] += shift
+        label_at = np.zeros(len(rows), np.int64)
+        label_at[judged] = label
         moved = np.abs(shift) >= NOTICEABLE
-        moved_by.scatter(rows[moved], lessons["label"].to_numpy()[cause[moved]])
+        moved_by.scatter(rows[moved], label_at[cause[moved]])
     return pl.DataFrame({"priority": priority, "moved_by": moved_by})
 
 
 def feedback_gain(items: pl.DataFrame, labels: pl.DataFrame, likeness: Likeness) -> FeedbackGain | None:
+    """Cross-validation by label, so that one item of a case never vouches for another. It takes two of each verdict."""
     items = shortlist(items, labels)
     judged, label, hostile = (column.to_numpy() for column in _lessons(items, labels))
     if min(len(set(label[hostile])), len(set(label[~hostile]))) < 2:
         return None
-    points, unaided = likeness(items), _unaided(items)
-    folds = np.unique(label, return_inverse=True)[1] % FOLDS
-    aided = unaided[judged]
+    unaided = _unaided(items)
+    learner, aided = Learner(items, unaided, likeness(items)), unaided[judged]
+    # Each verdict is dealt round the folds by itself, so that every fold is taught both.
+    folds = np.empty(len(judged), np.intp)
+    for side in (hostile, ~hostile):
+        folds[side] = np.unique(label[side], return_inverse=True)[1] % FOLDS
     for fold in np.unique(folds):
-        unseen = folds == fold
-        aided[unseen] += learn(points, unaided, judged[~unseen], hostile[~unseen])[0][judged[unseen]]
+        seen = folds != fold
+        aided[~seen] += learner.shifts(judged[~seen], judged[seen & hostile], judged[seen & ~hostile])[0]
     without, with_feedback = (evaluate(ranks, hostile).average_precision for ranks in (unaided[judged], aided))
     return FeedbackGain(len(set(label)), without, with_feedback)
