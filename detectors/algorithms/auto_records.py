@@ -19,6 +19,7 @@ DOUBTED_SHARE = 0.1
 NEIGHBOUR_SHARE = 0.02
 NEAR = 4
 LEAST_SPACING = 0.1
+ALONE_WEIGHT = 1 / 3
 
 
 class AutoRecords(Detector):
@@ -75,7 +76,7 @@ class AutoRecords(Detector):
         apart = (to_ordinary.mean(axis=1) + usual) / (spacing + usual)
         # A doubted group may be a minor service, so company still counts for something.
         alone = (to_any.mean(axis=1) + usual) / usual
-        return np.log(apart) + np.log(alone) / 2
+        return np.log(apart) + ALONE_WEIGHT * np.log(alone)
 
     def places(self, points: Points) -> Floats:
         columns = zip(self.fitted["rulers"], dense(points).T, strict=True)

@@ -1,6 +1,6 @@
 """A ruler for each coordinate, on which bytes, rates and flags can be compared: a step is long if it is surprising."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -8,12 +8,10 @@ import numpy as np
 from detectors.core.points import Floats
 
 BULK, SHOULDER, TAIL = 2 / 3, 0.9, 0.99  # quantiles of the distance from the median
-RARITY_WEIGHT = 1 / 3
+RARITY_WEIGHT = 0.2
 KNOTS_A_NAT = 20
 # The tail thins out tenfold every decade. Past so many of them a value is off the scale, and each one more adds a leap.
 LEAST_DECADE, DECADES_ON_SCALE, LEAP, MOST_LEAPS = 0.3, 1.5, 3.0, 5.0
-BELL_REACH = 1.4  # about how far the tail of a bell curve stands from its bulk
-MOST_STRETCH = 2.0
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,6 @@ class Ruler:
     beyond: float  # the rarity of a value outside all that were seen
     tail: float
     decade: float
-    stretch: float = 1.0
 
     @classmethod
     def fit(cls, values: Floats) -> Self:
@@ -42,16 +39,13 @@ class Ruler:
         shoulder, tail = np.arcsinh(np.divide(farther, unit)).tolist()
         knots, rarities = rarity_curve(distinct, counts, middle)
         beyond = float(np.log(2 * len(values) + 1))
-        ruler = cls(median, unit, knots, rarities, beyond, tail, max(tail - shoulder, LEAST_DECADE))
-        # A column whose tail stands clear of its bulk is the likelier to hold what we look for.
-        near, far = np.quantile(np.abs(ruler.place(values)), [BULK, TAIL])
-        return replace(ruler, stretch=float(np.clip(far / (near + 1) / BELL_REACH, 1, MOST_STRETCH)))
+        return cls(median, unit, knots, rarities, beyond, tail, max(tail - shoulder, LEAST_DECADE))
 
     def place(self, values: Floats) -> Floats:
         distance = np.arcsinh((values - self.median) / self.unit)
         leaps = np.clip((np.abs(distance) - self.tail) / self.decade - DECADES_ON_SCALE, 0, MOST_LEAPS)
         rarity = np.interp(values, self.knots, self.rarities, -self.beyond, self.beyond)
-        return self.stretch * (distance + RARITY_WEIGHT * rarity) + np.copysign(LEAP * leaps, distance)
+        return distance + RARITY_WEIGHT * rarity + np.copysign(LEAP * leaps, distance)
 
 
 def rarity_curve(distinct: Floats, counts: np.ndarray, middle: int) -> tuple[Floats, Floats]:

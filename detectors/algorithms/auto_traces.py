@@ -1,5 +1,6 @@
 """The default for traces: how rare a trace's runs are, plus how far its mix of calls is from any sizeable group's."""
 
+import math
 from functools import partial
 from typing import Self
 
@@ -14,8 +15,10 @@ from detectors.core.points import Floats, Points
 REFERENCES = 768
 NEIGHBOUR_SHARE = 0.05  # attacks come in clumps, so a group smaller than this vouches for nobody
 MOST_COMPARED, LEAST_COMPARED_WEIGHT = 384, 1e-4  # coordinates that the references hardly use bring nobody nearer
-MIX_WEIGHT = 5.0  # a mix at right angles to every other counts as runs ten times as surprising as usual
+NEAR_SHARE = 1 / 3  # of a trace's neighbours: their own gaps say what gap is usual there
+LEAST_GAP = 0.1
 NOVELTY_WEIGHT = 20.0  # for the part of the mix that no other trace shares
+PRECISION = 1 << 20  # times the references, it must fit in 31 bits
 SAMPLE, SAMPLE_RUNS = 1 << 15, 1 << 23
 
 
@@ -45,6 +48,9 @@ class AutoTraces(Detector):
             "compared": compared,
             "references": references[:, compared].toarray(),
         }
+        self.fitted["gaps"] = gaps_of(self.nearest(references)[0])
+        if points.shape[0] > REFERENCES:
+            self.fitted["notes"] = [f"Every trace is compared with a sample of {REFERENCES:,}."]
         return self
 
     def raw(self, points: Points) -> Floats:
@@ -59,18 +65,20 @@ class AutoTraces(Detector):
     def explain(self, points: Points) -> Points:
         points = sparse.csr_array(points)
         mix, references = directions(points), self.fitted["references"]
-        nearest = np.argsort(-self.cosines(mix), axis=1, kind="stable")[:, : self.neighbours]
-        usual = sparse.csr_array(sum(references[column] for column in nearest.T) / self.neighbours)
+        nearest = self.nearest(mix)[1]
+        usual = sparse.csr_array(sum(references[column] for column in nearest.T) / nearest.shape[1])
         gaps = mix - sparse.csr_array((usual.data, self.fitted["compared"][usual.indices], usual.indptr), mix.shape)
-        return self.rarities(mix, newcomers=1) + MIX_WEIGHT * gaps * gaps
+        return self.rarities(mix, newcomers=1) + sparse.diags_array(self.gap_weights(nearest)) @ (gaps * gaps)
 
     def figures(self, points: sparse.csr_array, newcomers: int) -> Floats:
         mix = directions(points)
-        cosines = self.cosines(mix)
-        cosines.partition(-self.neighbours)
-        distance = np.sqrt(np.maximum(2 - 2 * cosines[:, -self.neighbours :], 0)).mean(axis=1)
-        # Rounding hides the last bits, in which a matrix product depends on the size of its batch.
-        return (self.rarities(mix, newcomers).sum(axis=1) + MIX_WEIGHT * distance**2).round(6)
+        cosines, nearest = self.nearest(mix)
+        return (self.rarities(mix, newcomers).sum(axis=1) + gaps_of(cosines) * self.gap_weights(nearest)).round(6)
+
+    def gap_weights(self, nearest: np.ndarray) -> Floats:
+        """A gap counts for more beside traces that are all alike than among those of a varied or seldom run program."""
+        near = nearest[:, : math.ceil(NEAR_SHARE * nearest.shape[1])]
+        return 1 / (self.fitted["gaps"][near].mean(axis=1) + LEAST_GAP)
 
     def rarities(self, mix: sparse.csr_array, newcomers: int) -> sparse.csr_array:
         """Each run's part in its trace's mean surprise, and more for a run that hardly another trace holds."""
@@ -86,13 +94,24 @@ class AutoTraces(Detector):
         """A trace counts among the holders of its own runs, whether it was fitted or is new."""
         return np.maximum(self.fitted["holders"][points.indices] + newcomers, 1)
 
-    def cosines(self, mix: sparse.csr_array) -> Floats:
-        return mix[:, self.fitted["compared"]].toarray() @ self.fitted["references"].T
+    def nearest(self, mix: sparse.csr_array) -> tuple[Floats, np.ndarray]:
+        """The cosines to each trace's nearest references, nearest first, and which those are."""
+        references = self.fitted["references"]
+        count = min(max(round(NEIGHBOUR_SHARE * len(references)), 3), len(references))
+        cosines = mix[:, self.fitted["compared"]].toarray() @ references.T
+        # Whole numbers hide the last bits, in which a matrix product depends on the size of its batch. With the
+        # reference in their low digits, ties fall the same way every time.
+        keys = np.rint(cosines * -PRECISION).astype(np.int32) * len(references) + np.arange(
+            len(references), dtype=np.int32
+        )
+        keys.partition(count - 1)
+        rounded, which = np.divmod(np.sort(keys[:, :count]), len(references))
+        return rounded / -PRECISION, which
 
-    @property
-    def neighbours(self) -> int:
-        count = len(self.fitted["references"])
-        return min(max(round(NEIGHBOUR_SHARE * count), 3), count)
+
+def gaps_of(cosines: Floats) -> Floats:
+    """The square of the mean distance to the neighbours."""
+    return np.sqrt(np.maximum(2 - 2 * cosines, 0)).mean(axis=1) ** 2
 
 
 def presence(points: sparse.csr_array) -> sparse.csr_array:

@@ -29,12 +29,13 @@ class Distinct:
         else:
             points = points if points.has_sorted_indices else points.sorted_indices()
             values, columns, edges = points.data, points.indices.astype(np.int32, copy=False), points.indptr
-        values = np.require(values, np.result_type(values, np.float32), "CW").ravel()
+        values = np.require(values, np.result_type(values, np.float32), ["C", "W"]).ravel()
         first, table = np.empty(count, np.int64), np.full(3 * count + 1, -1)
         first_equal(Rows(values.view(np.int32), values.itemsize // 4, columns, edges.astype(np.int64)), table, first)
         is_first = first == np.arange(count)
         of_row = (is_first.cumsum() - 1)[first]
-        return cls(points, np.flatnonzero(is_first), np.bincount(of_row, weights_of(points, weights)), of_row)
+        summed = np.bincount(of_row, weights_of(points, weights)).astype(np.float64, copy=False)
+        return cls(points, np.flatnonzero(is_first), summed, of_row)
 
     def points(self, which: np.ndarray | slice) -> Points:
         return self.source[self.rows[which]]

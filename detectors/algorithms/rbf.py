@@ -39,7 +39,8 @@ class Rbf:
         return lifted
 
     def sums(self, sources: Points, weights: Floats) -> Floats:
-        sums, single = np.zeros(self.points.shape[0]), weights.astype(np.float32)
+        sums: Floats = np.zeros(self.points.shape[0])
+        single = weights.astype(np.float32)
         if len(weights) and len(self.far) < len(sums):
             sums = self.near_sums(self.lifted(sources), single)
         if len(weights) and len(self.far):

@@ -86,4 +86,4 @@ def plain(points: Points) -> Floats:
     array = points if isinstance(points, np.ndarray) else points.toarray()
     if not array.shape[1]:
         array = np.zeros((len(array), 1), array.dtype)
-    return np.require(array, np.float32 if array.dtype == np.float32 else np.float64, "CW")
+    return np.require(array, np.float32 if array.dtype == np.float32 else np.float64, ["C", "W"])

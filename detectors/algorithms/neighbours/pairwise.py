@@ -17,8 +17,8 @@ COMMON = 1 / 24
 class Pairwise:
     def __init__(self, points: Points) -> None:
         self.points = in_float64(points, is_sparse(points))
-        if is_sparse(points):
-            self.is_common = np.bincount(points.indices, minlength=points.shape[1]) > COMMON * points.shape[0]
+        if not isinstance(self.points, np.ndarray):
+            self.is_common = np.bincount(self.points.indices, minlength=points.shape[1]) > COMMON * points.shape[0]
             self.rare = self.points[:, ~self.is_common].T.tocsr()
         else:
             self.centre = middle_of(points)

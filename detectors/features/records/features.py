@@ -1,6 +1,3 @@
-from collections.abc import Iterator
-from typing import Any
-
 import numpy as np
 import polars as pl
 
@@ -8,15 +5,15 @@ from detectors.core.archive import Tree
 from detectors.core.errors import InputError
 from detectors.core.points import Floats, Points
 from detectors.core.progress import Progress
-from detectors.core.reasons import Reason, Selector
+from detectors.core.reasons import Reason
 from detectors.core.schema import FEATURE, FIELD, Events, names_under
 from detectors.features.base import Features
 from detectors.features.normalisation import Normalisation
-from detectors.features.records.recent import COUNTS, counted_events, counts_possible, recent_counts
-from detectors.features.records.usual import sentence, usual_in
+from detectors.features.records.reasons import Reader, name_of
+from detectors.features.records.recent import COUNTS, counts_possible, recent_counts
+from detectors.features.records.usual import usual_in
 
-MOST_REASONS = 5
-LEAST_SHARE, LEAST_SHARE_IN_COMPANY = 0.05, 0.2
+EXAMPLES = 1024  # records that the model keeps, to say what similar ones have
 LIKENESS_COLUMNS = 48
 LIKENESS_SAMPLE = 20_000
 
@@ -72,6 +69,7 @@ class RecordFeatures(Features):
         self.fitted |= {
             "map": Normalisation.fit(table, self.recipe.map, transforms).to_tree(),
             "usual": {column.name: usual_in(column) for column in table},
+            "examples": table.sample(min(EXAMPLES, len(table)), seed=0),
             "likeness": {"map": alike.to_tree(), "axes": main_axes(alike.points(sample))},
         }
 
@@ -92,28 +90,9 @@ class RecordFeatures(Features):
     def reasons(self, items: pl.DataFrame, contributions: Points) -> list[list[Reason]]:
         columns = self.map.columns
         firsts = np.cumsum([0, *(column.width for column in columns[:-1])])
-        parts = np.add.reduceat(np.asarray(contributions, np.float64), firsts, axis=1) + 1e-300
-        shares = parts / parts.sum(axis=1, keepdims=True)
-        places = np.argsort(-shares, axis=1, kind="stable")[:, :MOST_REASONS]
-        weightiest = zip(places.tolist(), np.take_along_axis(shares, places, 1).tolist(), strict=True)
-        return [
-            list(self.reasons_of(item, {columns[place].name: share for place, share in zip(*top, strict=True)}))
-            for item, top in zip(items.iter_rows(named=True), weightiest, strict=True)
-        ]
-
-    def reasons_of(self, item: dict[str, Any], shares: dict[str, float]) -> Iterator[Reason]:
-        own = Selector(values={"id": [item["record"]]})
-        for rank, (column, share) in enumerate(shares.items()):
-            name, value = name_of(column), item[column]
-            text, by_itself = sentence(name, value, self.fitted["usual"][column])
-            if rank and share < (LEAST_SHARE if by_itself else LEAST_SHARE_IN_COMPANY):
-                continue
-            if name in self.fitted["counts"] and value is not None:
-                yield Reason(text, share, "burst", name, counted_events(name, item["entity"], item["start"]), name)
-            elif column.startswith(FIELD):
-                yield Reason(text, share, "rare value", name, own)
-            else:
-                yield Reason(text, share, "unusual number", name, own, name)
+        alike = Normalisation.from_tree(self.fitted["likeness"]["map"])
+        reader = Reader(self.fitted["usual"], self.fitted["counts"], alike, self.fitted["examples"])
+        return reader.reasons(items, np.add.reduceat(np.asarray(contributions, np.float64), firsts, axis=1))
 
     def switches(self) -> dict[str, str]:
         return (
@@ -127,10 +106,6 @@ def field_of(events: pl.DataFrame, name: str, dtype: type[pl.DataType]) -> pl.Ex
     """A field as the fit knew it: blank where a later file lacks it, or has text for its numbers."""
     column = FIELD + name
     return (pl.col(column) if column in events.schema else pl.lit(None)).cast(dtype, strict=False).alias(column)
-
-
-def name_of(column: str) -> str:
-    return column.partition(":")[2]
 
 
 def main_axes(points: Floats) -> Floats:

@@ -73,7 +73,7 @@ class TraceFeatures(Features):
 
     def likeness(self, items: pl.DataFrame) -> Floats:
         """A random projection: it keeps distances, the rare runs' share of them included."""
-        spectrum = Spectrum.from_tree(self.fitted.get("likeness", self.fitted["map"]))
+        spectrum = Spectrum.from_tree(self.fitted["likeness" if "likeness" in self.fitted else "map"])
         directions = np.random.default_rng(0).standard_normal((spectrum.edges[-1], LIKENESS_COLUMNS), np.float32)
         return spectrum.points(items["calls"], LIKENESS_ORDER_WEIGHT) @ directions
 

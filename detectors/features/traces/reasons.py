@@ -83,29 +83,36 @@ class Reader:
         places = np.unique(starts[:, None] + np.arange(part.length)) - (end - size + 1)
         run, traces = self.sequences.text(starts[0], part.length), self.spectrum.traces
         holders, count = part.table.row(row)[2:] if row < len(part.table) else (0, 0)
+        did = f"Ran {run} {times(len(starts))}"
         if self.is_rare(holders):
             signal = "rare run"
             how_many = f"only {holders:,}" if holders else "almost none" if part.is_full else "none"
-            text = f"Ran {run} {times(len(starts))}, which is in {how_many} of {traces:,} traces."
+            text = f"{did}; it is in {how_many} of {traces_in_words(traces)}."
         else:
             signal = ORDINARY if 1 / MARKEDLY < len(starts) * holders / count < MARKEDLY else "unusual mix"
-            usually = f"usual is {times(round(count / holders))} in {self.usual_calls:,.0f}"
-            text = f"Ran {run} {times(len(starts))} in {size - 2:,} calls; {usually}."
+            text = f"{did}; usual is {times(round(count / holders))} in a trace that has it."
         return Finding(signal, run, text, set(places[(places >= 0) & (places < size - 2)].tolist()), weight)
 
     def is_rare(self, holders: int) -> bool:
-        return holders <= max(RARE_SHARE * self.spectrum.traces, 1)
+        return holders <= max(RARE_SHARE * self.spectrum.traces, 1) and holders < self.spectrum.traces
 
     def lacking(self, absent: list[tuple[Runs, int, float]]) -> Finding:
         shortest = [part.table.row(row)[1:3] for part, row, _ in absent if part.length == absent[0][0].length]
         runs, holders = zip(*shortest[:NAMED_ABSENT], strict=True)
-        share = f"{'at least ' * (len(set(holders)) > 1)}{min(holders):,} of {self.spectrum.traces:,}"
-        text = f"Never ran {' or '.join(runs)}, which {share} traces do."
+        share = f"{'at least ' * (len(set(holders)) > 1)}{min(holders):,} of {traces_in_words(self.spectrum.traces)}"
+        text = f"Never ran {' or '.join(runs)}; {'each' if len(runs) > 1 else 'it'} is in {share}."
         return Finding("missing run", runs[0], text, set(), sum(weight for *_, weight in absent))
 
     def length(self, trace: int) -> Finding:
-        text = f"Its length in calls is {self.sequences.sizes[trace] - 2:,}; usual is {self.usual_calls:,.0f}."
+        calls = self.sequences.sizes[trace] - 2
+        text = f"No run stands out. Its length in calls is {calls:,}; usual is {self.usual_calls:,.0f}."
+        if self.spectrum.traces == 1:
+            text = "Nothing stands out: the model knows only one trace."
         return Finding("length", "calls", text, set(), 1)
+
+
+def traces_in_words(count: int) -> str:
+    return f"{count:,} trace{'s' * (count != 1)}"
 
 
 def times(count: int) -> str:
