@@ -15,7 +15,7 @@ import numpy as np
 import urllib3
 
 from benchmarks.harness import SEED, Row
-from benchmarks.upload import to_queue
+from benchmarks.upload import PATIENCE, to_queue
 from detectors.demo import write_log
 from tests.support.api import Api
 from tests.support.server import Server, wait_for
@@ -76,11 +76,11 @@ def on_stack(server: Server, log: Path, count: int, stack: str) -> Iterator[Row]
     api = Api(server)
     to_queue(api, source := api.new_source("large"), log)
     server.shell(LOWER_THE_THRESHOLD.format(source=source, cases=count))
-    settle(server)
+    server.settle(PATIENCE)
     team = [Analyst(server, session) for session in server.shell(SIGN_IN.format(source=source, count=ANALYSTS))]
     setting = f"{api('GET', '/cases?status=open&limit=1')['count']:,} cases, {stack}"
     yield reranking(team[0], api, source, setting)
-    settle(server)
+    server.settle(PATIENCE)
     for name, paths in pages(api, source).items():
         slowest = max(np.quantile([team[0].ask(*path)[0] for path in asked], 0.95) for asked in paths)
         yield Row(
@@ -150,7 +150,7 @@ def reranking(analyst: Analyst, api: Api, source: int, setting: str) -> Row:
         wait_for(lambda before=before: revision() > before + 1, pause=0.2)
         analyst.ask("/", True)
         times.append(time.perf_counter() - started)
-        settle(api.server)
+        api.server.settle(PATIENCE)
     ours = f"{np.median(times):.1f} s; the slowest {max(times):.1f} s"
     return Row(f"a verdict to the re-ranked queue: {setting}", ours, target="2 s", met=max(times) < 2)
 
@@ -175,13 +175,9 @@ def during_a_fit(team: list[Analyst], api: Api, source: int, setting: str) -> It
 
     with ThreadPoolExecutor(len(team)) as threads:
         times = np.concatenate(list(threads.map(work, range(len(team)))))
-    settle(api.server)
+    api.server.settle(PATIENCE)
     saved = api.server.shell("result = [Label.objects.count(), Job.objects.filter(state='failed').count()]")
     lost, slow = judged + len(times) - saved[0], np.quantile(times, 0.95)
     ours = f"{slow * 1000:.0f} ms; {len(times)} verdicts, {lost} lost, {saved[1]} failed jobs"
     work_done = f"{len(team)} analysts' verdicts during a fit, 95th percentile: {setting}"
     yield Row(work_done, ours, target="500 ms", met=bool(slow < 0.5 and not lost and not saved[1]))
-
-
-def settle(server: Server) -> None:
-    wait_for(lambda: not server.shell("result = Job.objects.filter(finished=None).exists()"), seconds=3600, pause=1)

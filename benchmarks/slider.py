@@ -16,7 +16,7 @@ from detectors.demo import write_log
 from tests.support.api import Api
 from tests.support.browser import launch, new_page, sign_in
 from tests.support.plots import drawn
-from tests.support.server import Server, wait_for
+from tests.support.server import Server
 
 OWNER = "owner"
 USERS, DAYS, VERDICTS, REPEATS = 5_500, 30, 100, 20
@@ -68,7 +68,7 @@ def judge_some(server: Server, source: int) -> int:
         "judge(cases[::2], 'malicious', None), judge(cases[1::2], 'expected', None)\n"
         f"result = Source.objects.get(pk={source}).active_model.facts['items']"
     )
-    wait_for(lambda: not server.shell("result = Job.objects.filter(finished=None).exists()"), pause=1)
+    server.settle()
     return items
 
 

@@ -43,7 +43,7 @@ class DetectorForm(forms.Form):
     def __init__(self, model: Model, data: Any = None, detector: str | None = None) -> None:
         chosen = data.get("detector") if data else detector
         detector = chosen if chosen in DETECTOR_NAMES else model.recipe.detector
-        super().__init__(data, initial=model.recipe.to_json() | {"detector": detector}, label_suffix="")
+        super().__init__(data, initial=model.recipe.to_json() | {"detector": detector})
         self.model, self.parameters = model, parameters_of(replace(model.recipe, detector=detector))
         self.fields.update({parameter.name: self._field_for(parameter) for parameter in self.parameters})
 

@@ -71,7 +71,8 @@ class Source(Owned):
 
     @property
     def active_model(self) -> "TrainedModel | None":
-        return self.trained_models.filter(status="active").first()
+        """A list of sources can prefetch `active_models`."""
+        return next(iter(getattr(self, "active_models", self.trained_models.filter(status="active"))), None)
 
     @property
     def threshold_in_force(self) -> float:

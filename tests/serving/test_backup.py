@@ -1,9 +1,8 @@
-import subprocess
 
 import pytest
 
 from tests.support.api import Api
-from tests.support.server import GEOANOMALY, Server
+from tests.support.server import Server
 from tests.support.services import Postgres
 
 
@@ -14,10 +13,6 @@ def new_server(request, tmp_path):
     else:
         with Postgres() as postgres:
             yield lambda name: Server(tmp_path / name, {"DATABASE_URL": postgres.new_database()})
-
-
-def run(server, *words):
-    return subprocess.run([GEOANOMALY, *words], env=server.env, capture_output=True, text=True, check=False)
 
 
 def contents(api, source):
@@ -32,11 +27,11 @@ def test_a_backup_of_a_running_server_restores_to_one_that_carries_on(new_server
         api.ended(api.upload(source := api.new_source("log"), log)["job_id"])
         api.judge(api.cases(source)[0], "malicious")
         before = contents(api, source)
-        assert run(first, "backup", backup).returncode == 0
-        assert "never overwrites" in run(first, "restore", backup).stderr
+        assert first.run("backup", backup).returncode == 0
+        assert "never overwrites" in first.run("restore", backup).stderr
     assert backup.stat().st_mode & 0o077 == 0
-    assert "not a geoanomaly backup" in run(restored, "restore", log).stderr
-    assert run(restored, "restore", backup).returncode == 0
+    assert "not a geoanomaly backup" in restored.run("restore", log).stderr
+    assert restored.run("restore", backup).returncode == 0
     with restored as api.server:
         assert contents(api, source) == before
         again = api.upload(source, log)
@@ -47,7 +42,7 @@ def test_a_backup_of_a_running_server_restores_to_one_that_carries_on(new_server
 
 def test_serve_takes_a_snapshot_before_it_migrates(new_server):
     server = new_server("older")
-    run(server, "manage", "migrate", "accounts")
+    server.run("manage", "migrate", "accounts")
     with server:
         assert server.shell("result = Case.objects.count()") == 0
     assert [snapshot.stat().st_size > 0 for snapshot in (server.data / "snapshots").iterdir()] == [True]

@@ -1,16 +1,11 @@
 import os
 import socket
-import subprocess
 from pathlib import Path
 
 import pytest
 import urllib3
 
-from tests.support.server import GEOANOMALY, Server, free_port, wait_for
-
-
-def run(server, *words):
-    return subprocess.run([GEOANOMALY, *map(str, words)], env=server.env, capture_output=True, text=True, check=False)
+from tests.support.server import Server, free_port, wait_for
 
 
 def processes_in(folder):
@@ -26,8 +21,8 @@ def test_serve_is_private_by_default_loads_the_demo_and_stops_cleanly(tmp_path):
         assert "DEBUG" not in urllib3.request("GET", f"{server.url}/nowhere").data.decode()
         assert "GEOANOMALY_URL" in urllib3.request("GET", server.url, headers={"Host": "elsewhere"}).data.decode()
         assert [path.stat().st_mode & 0o077 for path in (server.data, server.data / "secret")] == [0, 0]
-        assert "already serving" in run(server, "serve", "--port", free_port()).stderr
-        assert "Try --port" in run(server, "serve", "--port", server.port, "--data", tmp_path / "other").stderr
+        assert "already serving" in server.run("serve", "--port", free_port()).stderr
+        assert "Try --port" in server.run("serve", "--port", server.port, "--data", tmp_path / "other").stderr
         assert wait_for(lambda: server.shell("result = Case.objects.filter(status='open').count()"), pause=2) >= 3
         assert processes_in(tmp_path)
         assert server.stop() == 0
@@ -37,24 +32,24 @@ def test_serve_is_private_by_default_loads_the_demo_and_stops_cleanly(tmp_path):
 
 def test_data_from_a_newer_release_is_left_alone(tmp_path):
     server = Server(tmp_path)
-    run(server, "manage", "migrate")
+    server.run("manage", "migrate")
     server.shell(
         "from django.db.migrations.recorder import MigrationRecorder\n"
         "MigrationRecorder.Migration.objects.create(app='triage', name='9999_future')"
     )
-    assert "newer geoanomaly" in run(server, "serve", "--port", server.port).stderr
+    assert "newer geoanomaly" in server.run("serve", "--port", server.port).stderr
 
 
 def test_a_worker_needs_the_shared_stack(tmp_path):
-    assert "PostgreSQL and Redis" in run(Server(tmp_path), "worker").stderr
+    assert "PostgreSQL and Redis" in Server(tmp_path).run("worker").stderr
 
 
 def test_the_deployment_check_is_clean_behind_a_tls_proxy(tmp_path):
     server = Server(tmp_path, {"GEOANOMALY_URL": "https://logs.example.com"})
-    ended = run(server, "manage", "check", "--deploy", "--fail-level=WARNING")
+    ended = server.run("manage", "check", "--deploy", "--fail-level=WARNING")
     assert (ended.returncode, ended.stderr) == (0, "")
 
 
 def test_the_migrations_match_the_models(tmp_path):
-    ended = run(Server(tmp_path), "manage", "makemigrations", "--check", "--dry-run")
+    ended = Server(tmp_path).run("manage", "makemigrations", "--check", "--dry-run")
     assert ended.returncode == 0, ended.stdout

@@ -14,11 +14,11 @@ result = Token(membership=membership, name="tests", scopes=["read", "upload", "t
 
 
 class Api:
-    """Acts as the administrator `name` of a new workspace."""
+    """Acts with the token, or else as the administrator `name` of a new workspace."""
 
-    def __init__(self, server, name="owner"):
-        self.server = server
-        self.headers = {"Authorization": f"Bearer {server.shell(NEW_MEMBER.format(name=name, password=PASSWORD))}"}
+    def __init__(self, server, name="owner", token=None):
+        self.server, self.token = server, token or server.shell(NEW_MEMBER.format(name=name, password=PASSWORD))
+        self.headers = {"Authorization": f"Bearer {self.token}"}
 
     def request(self, method, path, **options):
         url, headers = f"{self.server.url}/api/v1{path}", self.headers | {"Connection": "close"}
@@ -33,9 +33,8 @@ class Api:
         return self("POST", "/sources", json={"name": name})["id"]
 
     def upload(self, source, path):
-        return self("POST", f"/sources/{source}/uploads", fields={"file": (Path(path).name, Path(path).read_bytes())})[
-            0
-        ]
+        file = (Path(path).name, Path(path).read_bytes())
+        return self("POST", f"/sources/{source}/uploads", fields={"file": file})[0]
 
     def ended(self, job):
         return wait_for(lambda: (row := self("GET", f"/jobs/{job}"))["finished"] and row)

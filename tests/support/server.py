@@ -76,6 +76,14 @@ class Server:
     def setup_link(self):
         return re.search(r"http\S+/setup/\S+", self.log.read_text())[0]
 
+    def settle(self, seconds=180):
+        """Wait until no job is left."""
+        wait_for(lambda: not self.shell("result = Job.objects.filter(finished=None).exists()"), seconds, pause=1)
+
+    def run(self, *words):
+        command = [self.command, *map(str, words)]
+        return subprocess.run(command, env=self.env, capture_output=True, text=True, check=False)
+
     def shell(self, code):
         """Run Python beside the server, with every Django model imported, and give back its `result`."""
         program = f"result = None\n{code}\nimport json; print(json.dumps(result, default=str))"

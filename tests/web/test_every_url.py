@@ -5,8 +5,9 @@ from datetime import timedelta
 
 import pytest
 from django.apps import apps
-from django.db import transaction
+from django.db import connection, transaction
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver
 from django.utils import timezone
 
@@ -15,10 +16,11 @@ from geoanomaly_web.accounts.models import Role
 from geoanomaly_web.api.models import Scope, Token
 from geoanomaly_web.api.root import api
 from geoanomaly_web.explore.thresholds import set_threshold
+from geoanomaly_web.triage.label_sets import create_label_set
 from geoanomaly_web.triage.verdicts import judge
 from tests.support.jobs import run_jobs
 from tests.support.members import member
-from tests.support.sources import fitted_source
+from tests.support.sources import feed, fitted_source, small_organisation, tiny_log
 
 OPEN_TO_STRANGERS = {"healthz", "login/", "reset/", "reset/<uidb64>/<token>/", "setup/<token>/", "join/<token>/"}
 OPEN_TO_ANY_ACCOUNT = {"logout/", "api/v1/", "api/v1/docs", "api/v1/openapi.json"}
@@ -47,19 +49,25 @@ def pages():
     return sorted(found, key=lambda page: page[0].endswith("delete/"))
 
 
+def add_one_of_everything(source, user):
+    workspace = source.workspace
+    judge([source.cases.filter(status="open").latest("priority")], "expected", user)
+    create_label_set(workspace, f"By {user}", user, [source])
+    set_threshold(source, 2.2, user, "Trying")
+    source.rules.create(entity="nobody", reason="Known", expires=timezone.now() + timedelta(days=1))
+    workspace.destinations.create(target=f"{user}@example.com")
+    people.invite(workspace, f"friend-of-{user}@example.com", Role.VIEWER, user)
+    Token(membership=user.memberships.get(), name="script", scopes=["read"]).issue()
+    run_jobs()
+
+
 @pytest.fixture
 def url_of(workspace, administrator):
     """Fills a route with rows of a workspace that has one of everything."""
-    user, source = administrator.user, fitted_source(workspace)
+    source = fitted_source(workspace)
     source.name = SECRET_NAME
     source.save()
-    judge([source.cases.latest("priority")], "expected", user)
-    set_threshold(source, 3.5, user, "Trying")
-    source.rules.create(entity="nobody", reason="Known", expires=timezone.now() + timedelta(days=1))
-    workspace.destinations.create(target="team@example.com")
-    people.invite(workspace, "new@example.com", Role.VIEWER, user)
-    Token(membership=user.memberships.get(), name="script", scopes=["read"]).issue()
-    run_jobs()
+    add_one_of_everything(source, administrator.user)
     models = {model._meta.model_name: model for model in apps.get_models() if hasattr(model, "workspace_path")}
 
     def row_id(match):
@@ -126,6 +134,28 @@ def test_every_call_needs_a_token_with_the_role_and_of_the_workspace(url_of, wor
             assert attempt(foreigner, method, url).json() == {"items": [], "count": 0}, where
         elif "_id}" in path:
             assert attempt(foreigner, method, url).status_code == 404, where
+
+
+def test_no_page_or_call_asks_more_of_the_database_as_rows_are_added(url_of, workspace, administrator):
+    token = Token(membership=administrator.user.memberships.get(), name="walk", scopes=Scope.values).issue()
+    administrator.defaults["HTTP_AUTHORIZATION"] = f"Bearer {token}"
+    urls = [url_of(route) for route, _ in routes() if "<" not in route or "_id>" in route]
+    first = workspace.sources.get()
+
+    def queries(url):
+        attempt(administrator, "GET", url)  # what is worked out once is kept
+        with CaptureQueriesContext(connection) as asked:
+            attempt(administrator, "GET", url)
+        return len(asked)
+
+    def queries_with_more(name):
+        add_one_of_everything(first, member(workspace, Role.ADMINISTRATOR, name).user)
+        feed(first, small_organisation().events.head(5))
+        fitted_source(workspace, tiny_log())
+        return {url: queries(url) for url in urls}
+
+    before, after = queries_with_more("ann"), queries_with_more("bob")
+    assert {url: (before[url], after[url]) for url in urls if after[url] > before[url]} == {}
 
 
 def test_only_the_doors_are_open_to_strangers(client):

@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 from ninja import Field, Router, Schema, Status
 from ninja.pagination import paginate
 
@@ -16,6 +16,7 @@ from geoanomaly_web.jobs.models import Job
 from geoanomaly_web.sources.models import Source, Upload
 from geoanomaly_web.sources.receiving import received
 from geoanomaly_web.sources.uploads import add_staged
+from geoanomaly_web.training.models import TrainedModel
 
 router = Router(tags=["sources, uploads and jobs"])
 SEND, FOLLOW = Bearer(Scope.UPLOAD), Bearer(Scope.READ, Scope.UPLOAD)
@@ -66,16 +67,16 @@ class JobOut(Schema):
 @router.get("/sources", response=list[SourceOut])
 @paginate
 def list_sources(request: Request) -> QuerySet[Source]:
-    return owned(request, Source).order_by("pk")
+    active = Prefetch("trained_models", TrainedModel.objects.filter(status=TrainedModel.Status.ACTIVE), "active_models")
+    return owned(request, Source).prefetch_related(active).order_by("pk")
 
 
 @router.post("/sources", response={201: SourceOut}, auth=SEND)
 def create_source(request: Request, new: NewSource) -> Status:
     if owned(request, Source).filter(name=new.name).exists():
         raise InputError(f"There is a source named {new.name!r} already.")
-    return Status(
-        201, request.workspace.sources.create(name=new.name, mapping={"timezone": zone_named(new.timezone).key})
-    )
+    mapping = {"timezone": zone_named(new.timezone).key}
+    return Status(201, request.workspace.sources.create(name=new.name, mapping=mapping))
 
 
 @router.get("/sources/{int:source_id}", response=SourceOut)

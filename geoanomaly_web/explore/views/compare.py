@@ -19,7 +19,7 @@ from geoanomaly_web.triage.labels import labels_for
 @with_model
 def compare(request: Request, trained: TrainedModel) -> HttpResponse:
     source = trained.source
-    form = ComparisonForm(request.POST or None, request.FILES or None, label_suffix="")
+    form = ComparisonForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         try:
             _start(request, trained, **form.cleaned_data)

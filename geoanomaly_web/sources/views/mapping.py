@@ -36,7 +36,7 @@ def mapping(request: Request, source_id: int) -> HttpResponse:
     readable = source.readable_uploads.order_by("pk")
     sample = readable.filter(pk__in=ids_in(request.GET.getlist("upload"))).first() or readable.last()
     chosen = Mapping.from_json(source.mapping)
-    form = MappingForm(request.POST or None, initial=chosen.to_json(), label_suffix="")
+    form = MappingForm(request.POST or None, initial=chosen.to_json())
     context: dict[str, Any] = {"source": source, "sample": sample, "form": form, "zones": zones()}
     if sample and form.is_valid():
         chosen = form.mapping(request.POST.getlist("role"))

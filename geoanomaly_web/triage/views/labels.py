@@ -37,7 +37,7 @@ class ImportForm(forms.Form):
     file = forms.FileField(help_text="A table with a verdict column, and entity and start, row, or record.")
 
     def __init__(self, request: Request, label_set: LabelSet, data: Any = None, files: Any = None) -> None:
-        super().__init__(data, files, label_suffix="")
+        super().__init__(data, files)
         sources = owned(request, Source).order_by("name")
         sources = sources.filter(pk=label_set.default_for_id) if label_set.default_for_id else sources
         self.fields["source"] = forms.ModelChoiceField(sources, empty_label=None, label="The source that it speaks of")

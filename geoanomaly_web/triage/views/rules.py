@@ -40,7 +40,7 @@ class RuleForm(forms.Form):
     expires = forms.DateField(label="Last day", widget=forms.DateInput({"type": "date"}))
 
     def __init__(self, source: Source, data: Any = None, **initial: Any) -> None:
-        super().__init__(data, label_suffix="", initial={"expires": timezone.now().date() + USUAL_LIFE, **initial})
+        super().__init__(data, initial={"expires": timezone.now().date() + USUAL_LIFE, **initial})
         self.source = source
         self.fields["entity"].label = source.entity_noun.capitalize()
         self.fields["action"].label = TOPICS.get(source.kind, "Action")

@@ -31,10 +31,13 @@ export function bellFigure(plot, bell, { magnified = false, spotlight = null } =
     },
     { x: along(-extent, extent), y: along(-extent, extent).map(curve), hoverinfo: "skip", line: { color: colour("accent"), width: 2.2, shape: "spline" } },
   ];
+  // Beside one item, room goes to the values that occur, and lines that did not flag it would only mislead.
+  const hasLines = spotlight === null || bell.is_own;
+  const range = hasLines ? [-extent, extent] : [Math.min(-3, ...bars.left) - 0.2, Math.max(3, ...bars.right) + 0.2];
   const tallest = lift(Math.max(normal(0), ...bars.height));
   const layout = {
     hovermode: "x",
-    xaxis: { ...ticked(bell.ticks), title: { text: escape(cut(bell.feature)) }, range: [-extent, extent], fixedrange: true, showgrid: false, ticks: "outside", tickcolor: colour("edge"), showline: true, showspikes: false },
+    xaxis: { ...ticked(bell.ticks), title: { text: escape(cut(bell.feature)) }, range, fixedrange: true, showgrid: false, ticks: "outside", tickcolor: colour("edge"), showline: true, showspikes: false },
     yaxis: { visible: false, range: [-0.025 * tallest, 1.12 * tallest], fixedrange: true },
   };
 
@@ -49,7 +52,7 @@ export function bellFigure(plot, bell, { magnified = false, spotlight = null } =
   function paint(threshold) {
     const [box, reach] = [plot.scales(), interpolate(bell.scores, bell.reach, threshold)];
     const onCurve = (x) => [box.x(x), box.y(curve(x))];
-    for (const side of [-1, 1]) {
+    for (const side of hasLines ? [-1, 1] : []) {
       const tail = along(side * reach, side * Math.max(extent, reach)).map(onCurve);
       plot.path([[tail[0][0], box.y(0)], ...tail], { fill: colour("bad", 0.35) });
       plot.path(tail, { stroke: colour("bad"), width: 2.2 });
