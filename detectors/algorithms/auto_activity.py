@@ -7,14 +7,17 @@ from detectors.algorithms.multivariate import Multivariate
 from detectors.core.points import Floats, Points
 from detectors.core.tails import Tail
 from detectors.core.threads import in_parallel
+from detectors.features.activity.codes import Flags
+from detectors.features.activity.history import DOUBTFUL
 from detectors.features.activity.signals import SIGNALS
 
 WEIGHTS = np.array([signal.weight for signal in SIGNALS.values()], np.float32)
 # A signal that keeps its word passes this strength in no more than this share of the items. Any other is turned down.
 CHECKED_STRENGTH, CHECKED_SHARE = 1.5, 0.04
 FEWEST_PAST_CHECK = 10  # in a small log, an attack must not turn its own signal down
-# Being unlike everyone else is a weak sign: every administrator is.
-COUNTS_WEIGHT, COUNTS_MOST = 0.6, 4
+# Being unlike everyone else says little alone, as every administrator is; it backs up what the other signals found.
+COUNTS_ALONE, COUNTS_MOST = 1, 3.5
+HANDFUL = 50  # items: more attacks of one sort than this are the log's ordinary weather
 SAMPLE = 30_000
 
 
@@ -50,37 +53,62 @@ class AutoActivity(Detector):
     def raw(self, points: Points) -> Floats:
         def distances(start: int, stop: int) -> Floats:
             signals, counts = _split(points[start:stop])
-            return np.sqrt(np.einsum("ij->i", self._parts(signals)) + self._unlike_everyone(counts) ** 2)
+            squared = self._squared(signals)
+            return np.sqrt(squared + self._unlike_everyone(counts, squared) ** 2)
 
         return np.concatenate(in_parallel(distances, points.shape[0], at_least=SAMPLE))
 
     def explain(self, points: Points) -> Floats:
         signals, counts = _split(points)
-        if not counts.shape[1]:
-            return self._parts(signals)
+        # Signals that come together count once, but each of them is a reason.
+        parts, squared = (signals * self.fitted["scales"]) ** 2, self._squared(signals)
+        parts *= (squared / (parts.sum(axis=1) + 1e-12))[:, None]
+        if not counts.size:
+            return np.hstack([parts, counts])
         shares = np.asarray(Multivariate.from_tree(self.fitted["everyone"]).explain(counts))
-        shares *= (self._unlike_everyone(counts) ** 2 / (shares.sum(axis=1) + 1e-12))[:, None]
-        return np.hstack([self._parts(signals), shares])
+        shares *= (self._unlike_everyone(counts, squared) ** 2 / (shares.sum(axis=1) + 1e-12))[:, None]
+        return np.hstack([parts, shares])
 
     def held_out_raw(self, points: Points, raw: Floats) -> Floats:
-        """Each item was judged by its past alone. The earliest, which had hardly any, are unlike those to come."""
-        return raw[len(raw) // 4 :] if len(raw) > 2000 else raw
+        """Each item was judged by its past alone. The earliest, which had hardly any, are unlike those to come.
 
-    def _parts(self, signals: Floats) -> Floats:
-        parts, found = np.zeros(signals.shape), signals @ WEIGHTS > 0
+        Attacks would make up the tail, and so hide each other: their items count without the findings that show them.
+        """
+        first = len(raw) // 4 if len(raw) > 2000 else 0
+        later, raw = np.asarray(points)[first:], raw[first:].copy()
+        doubted = _doubted(later)
+        rows = np.flatnonzero(doubted.any(axis=1))
+        raw[rows] = self.raw(later[rows] * ~doubted[rows])
+        return raw
+
+    def _squared(self, signals: Floats) -> Floats:
+        squared, found = np.zeros(len(signals)), signals @ WEIGHTS > 0
         scaled = signals[found] * self.fitted["scales"]
-        parts[found] = np.maximum(scaled * (scaled @ self.fitted["precision"]), 0)
-        return parts
+        squared[found] = np.maximum(scaled * (scaled @ self.fitted["precision"]), 0).sum(axis=1)
+        return squared
 
-    def _unlike_everyone(self, counts: Floats) -> Floats:
-        if not counts.shape[1]:
+    def _unlike_everyone(self, counts: Floats, squared: Floats) -> Floats:
+        if not counts.size:
             return np.zeros(len(counts))
         score = Tail.from_tree(self.fitted["tail"]).score(Multivariate.from_tree(self.fitted["everyone"]).raw(counts))
-        return COUNTS_WEIGHT * COUNTS_MOST * np.tanh(score / COUNTS_MOST)
+        most = np.minimum(COUNTS_ALONE + np.sqrt(squared), COUNTS_MOST)
+        return most * np.tanh(score / COUNTS_MOST)
 
 
 def _split(points: Points) -> list[Floats]:
     return np.hsplit(np.asarray(points), [len(SIGNALS)])
+
+
+def _doubted(points: Floats) -> Flags:
+    doubted = np.zeros(points.shape, bool)
+    for column, signal in enumerate(SIGNALS.values()):
+        if signal.hostile or signal.lasting:
+            strong = np.flatnonzero(points[:, column] > DOUBTFUL)
+            strongest = strong[np.argsort(-points[strong, column], kind="stable")]
+            doubted[strongest[:HANDFUL], column] = True
+            if signal.lasting:
+                doubted[strong] = True
+    return doubted
 
 
 def _strengths_at(rank: float, signals: Floats, weights: Floats) -> Floats:

@@ -11,7 +11,9 @@ from detectors.features.activity.findings import SEPARATOR
 from detectors.features.activity.history import History
 
 SHARE, FEWEST = 0.2, 5  # of the entities on a busy day
-CLEAR = 2  # weaker findings are too common to make a crowd
+# What a crowd may share, and the strength below which that is too common to make one: the very value (one new proxy),
+# the subject (a new laptop each), or only the signal (every action renamed).
+LIKENESSES = ((["signal", "subject", "detail"], 2), (["signal", "subject"], 2), (["signal"], 4))
 LINGERS = 4  # days, for those who come to it late
 NEVER_A_CHANGE = ("break-in", "many accounts", "probing", "sensitive")  # a crowd of these is a larger attack
 GRADUAL = ("rising use", "unusual work")  # these drift together all the time, which is no news
@@ -35,10 +37,9 @@ def mark_crowds(found: pl.DataFrame, history: History) -> pl.DataFrame:
     changed = ~found["signal"].is_in(NEVER_A_CHANGE) & pl.Series(history.age[item] > 0)
     changes = found.with_columns(day=windows.day[item], entity=windows.entity[item]).with_row_index().filter(changed)
     crowd = pl.Series("crowd", dtype=pl.UInt32).clear(found.height)
-    # First those who share the very value (one new proxy), then those who share the sort (a new laptop each).
-    for key in (["signal", "subject", "detail"], ["signal", "subject"]):
-        changes = changes.with_columns(pl.col(key[1:]).fill_null("")).sort("day")
-        crowds = _crowds(changes, key, active, history)
+    changes = changes.with_columns(pl.col("subject", "detail").fill_null("")).sort("day")
+    for key, least in LIKENESSES:
+        crowds = _crowds(changes.filter(pl.col("strength") > least), key, active, history)
         joined = changes.join_asof(crowds, on="day", by=key, tolerance=LINGERS, check_sortedness=False)
         inside = (joined["strength"] < 1.5 * joined["level"] + 1).fill_null(False)
         crowd.scatter(joined["index"].filter(inside), joined["crowd"].filter(inside))
@@ -47,7 +48,7 @@ def mark_crowds(found: pl.DataFrame, history: History) -> pl.DataFrame:
 
 
 def _crowds(changes: pl.DataFrame, key: list[str], active: pl.DataFrame, history: History) -> pl.DataFrame:
-    clear = changes.filter(pl.col("strength") > CLEAR).group_by("day", *key, "entity").agg(pl.max("strength"))
+    clear = changes.group_by("day", *key, "entity").agg(pl.max("strength"))
     crowds = clear.group_by("day", *key).agg(crowd=pl.len(), level=pl.median("strength")).join(active, on="day")
     crowds = crowds.filter(pl.col("crowd") >= pl.max_horizontal(FEWEST, SHARE * pl.col("active"))).drop("active")
     crowds = history.memory.carried(name := f"crowds by {key[-1]}", crowds).sort("day", *key)

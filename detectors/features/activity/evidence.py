@@ -7,9 +7,11 @@ import polars as pl
 
 from detectors.core.points import Floats
 from detectors.features.activity.crowds import mark_crowds
-from detectors.features.activity.findings import FINDING_SCHEMA, Signal
+from detectors.features.activity.findings import FINDING_SCHEMA, SEPARATOR, Signal
 from detectors.features.activity.history import History
 from detectors.features.activity.signals import SIGNALS
+from detectors.features.activity.signals.mix import MIX
+from detectors.features.activity.signals.novelty import NEW_ACTION
 from detectors.features.activity.signals.persistence import PERSISTENCE, accumulate
 from detectors.features.activity.signals.rise import RISE
 from detectors.features.activity.signals.sensitive import SENSITIVE
@@ -31,7 +33,7 @@ def gather(history: History) -> pl.DataFrame:
 
     tables = chain.from_iterable(side_by_side(find, signals))
     found = pl.concat([NO_FINDINGS.drop("crowd"), *tables]).filter(~pl.col("subject").is_in(off).fill_null(False))
-    found = _as_news(mark_crowds(found, history), history)
+    found = _as_news(mark_crowds(_without_habits(found, history), history), history)
     if PERSISTENCE.name not in off:
         signs = found.filter(pl.col("crowd").is_null(), ~pl.col("signal").is_in([RISE.name, SENSITIVE.name]))
         strongest = np.zeros(history.windows.count, np.float32)
@@ -40,6 +42,17 @@ def gather(history: History) -> pl.DataFrame:
         found = pl.concat([found, runs], how="diagonal")
     found = found.sort("item", -pl.col("strength"), "signal", "subject", maintain_order=True)
     return found.filter(pl.int_range(pl.len()).over("item", "signal") < MOST_FINDINGS)
+
+
+def _without_habits(found: pl.DataFrame, history: History) -> pl.DataFrame:
+    """A large job that an entity has run all along, if only weekly, is neither new nor somebody else's work."""
+    rows = found.filter(about := pl.col("signal").is_in([MIX.name, NEW_ACTION.name]))
+    named = pl.struct(
+        entity=history.windows.items["entity"].gather(rows["item"]),
+        value=pl.col("detail").str.split(SEPARATOR).list.first(),
+    )
+    habits = history.fitted["norms"]["successes"]["habits"].select("entity", "value").to_struct()
+    return pl.concat([found.filter(~about), rows.filter(~named.is_in(habits.implode()))])
 
 
 def _as_news(found: pl.DataFrame, history: History) -> pl.DataFrame:

@@ -44,8 +44,8 @@ def midnights(days: Floats) -> pl.Series:
 
 def findings(rows: pl.DataFrame | None = None, **columns: Any) -> pl.DataFrame:
     """The notable ones, in the one schema. Columns that a signal has no use for stay blank."""
-    rows = pl.DataFrame(columns) if rows is None else rows.select(**columns)
-    blanks = {name: None for name in FINDING_SCHEMA if name not in columns}
+    rows = pl.DataFrame(columns) if rows is None else rows.with_columns(**columns).select(list(columns) or pl.all())
+    blanks = {name: None for name in FINDING_SCHEMA if name not in rows}
     rows = rows.with_columns(**blanks).select(FINDING_SCHEMA.names()).cast(FINDING_SCHEMA)
     return rows.filter(pl.col("strength") > NOTABLE, pl.col("item").is_not_null())
 
@@ -77,4 +77,6 @@ class Signal:
     weight: float = 1  # how much more, or less, it says of intent than its rarity does
     echo: float = 0  # what each further finding in one item adds, as a share of its strength
     firsts: bool = False  # whether it finds what was never, or hardly ever, seen before
+    hostile: bool = False  # whether it finds attacks rather than oddities
+    lasting: bool = False  # whether it carries evidence from day to day, so that one incident fills many items
     by_subject: bool = True  # whether cases are alike only if they share the subject

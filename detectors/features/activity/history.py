@@ -13,6 +13,10 @@ from detectors.features.activity.windows import Cells, Windows
 
 DOUBTFUL = 3  # an item this strong is as likely hostile as not
 LEAST_LESSON = 0.02  # so that even a change that nobody ever clears becomes usual in the end
+# What was doubtful is kept out of the baseline altogether: this many days for each power of ten, up to a limit.
+HOLD_DAYS, LONGEST_HOLD = 30, 90
+ALIKE = 2  # a repeat is kept out only if it is this strong itself
+OUTLASTED_LESSON = 0.5
 FIRST_DAYS = 3  # what an entity does in these is what it is, however odd
 
 
@@ -56,6 +60,23 @@ class History:
         return values, self.memory.pairs(f"pairs of {cells.name}", self.entities.places[entity], values.places[value])
 
     def lesson(self, item: Codes | slice, strength: Floats) -> Floats:
-        """How much to learn from each: the chance that it is ordinary. So repeating an attack does not make it so."""
+        """How much to learn from each: the chance that it is ordinary."""
         ordinary = 1 / (1 + np.exp(np.minimum(strength - DOUBTFUL, 20) * 2.3))
         return np.maximum(ordinary, self._least[item], dtype=np.float32) * self.trusted[item]
+
+    def held_lesson(self, item: Codes, strength: Floats, ends: Floats, key: Codes) -> Floats:
+        """The same for one day's findings, where repeating an attack must not make it normal.
+
+        A doubtful one puts its key on hold until the day in `ends`, or until an analyst expects it. What has outlasted
+        its hold with no verdict against it is learnt, and not soon held again.
+        """
+        lesson, at = self.lesson(item, strength), np.flatnonzero(strength > ALIKE)
+        item, strength, key = item[at], strength[at], key[at]
+        today, vouched = self.today[item], self._least[item] == 1
+        lapsed = (ends[key] == 0) | (today > ends[key] + LONGEST_HOLD)
+        opens = (strength > DOUBTFUL) & ~vouched & lapsed
+        np.maximum.at(ends, key[opens], (today + np.minimum(HOLD_DAYS * (strength - DOUBTFUL), LONGEST_HOLD))[opens])
+        ends[key[self.expected[item]]] = today[self.expected[item]]
+        outlasted = np.maximum(lesson[at], OUTLASTED_LESSON * (self.trusted[item] & ~lapsed))
+        lesson[at] = np.where((ends[key] > today) & ~vouched, 0, outlasted)
+        return lesson

@@ -39,12 +39,23 @@ def nearest_peers(peers: pl.DataFrame, entity: str, most: int = 20) -> list[str]
 
 
 def _k_means(profiles: Floats) -> Codes:
-    """Lloyd's rounds from seeded starts. A centre with too few members gives them up."""
-    groups = int(np.clip(np.sqrt(len(profiles) / 3), 1, MOST_GROUPS))
-    centres = np.random.default_rng(0).choice(profiles, groups, replace=False)
+    """Lloyd's rounds. A centre with too few members gives them up."""
+    centres = _far_apart(profiles, int(np.clip(np.sqrt(len(profiles) / 3), 1, MOST_GROUPS)))
     for _ in range(12):
         group = np.argmax(profiles @ centres.T - (centres**2).sum(axis=1) / 2, axis=1)
         sizes = np.bincount(group)
         kept = np.flatnonzero(sizes >= min(FEWEST_PEERS, sizes.max()))
         centres = (group == kept[:, None]) @ profiles / sizes[kept, None].astype(np.float32)
     return group
+
+
+def _far_apart(profiles: Floats, count: int) -> Floats:
+    """The starts of greedy k-means++: of a few drawn by their distance from the others, the one that helps most."""
+    random, chosen, gaps = np.random.default_rng(0), [], np.full(len(profiles), 4.0)
+    for _ in range(count):
+        drawn = random.choice(len(profiles), 4, p=gaps / gaps.sum())
+        # Every profile's squared length is 2.
+        left = np.minimum(gaps, np.maximum(4 - 2 * profiles[drawn] @ profiles.T, 1e-6))
+        chosen.append(drawn[best := left.sum(axis=1).argmin()])
+        gaps = left[best]
+    return profiles[chosen]

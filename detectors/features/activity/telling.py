@@ -12,7 +12,7 @@ from detectors.features.activity.evidence import FINDINGS
 from detectors.features.activity.findings import Finding
 from detectors.features.activity.scene import Scene
 from detectors.features.activity.signals import SIGNALS
-from detectors.features.activity.signals.sensitive import SENSITIVE
+from detectors.features.activity.signals.sensitive import SENSITIVE, weight_of
 
 UNLIKE_EVERYONE = "unlike everyone"
 MOST_REASONS, SLIGHT_SHARE = 5, 0.04
@@ -21,10 +21,15 @@ MOST_REASONS, SLIGHT_SHARE = 5, 0.04
 def reasons_of(scene: Scene, contributions: Floats, actions: list[str]) -> list[Reason]:
     """`contributions` has a figure for each signal, and then one for the count of each of `actions`."""
     found = [Finding(**stored) for stored in scene.item[FINDINGS] or []]
-    shares = contributions / (contributions.sum() or 1)
+    weights = contributions.copy()
+    weights[list(SIGNALS).index(SENSITIVE.name)] = weight_of(found, contributions.sum())
+    shares = weights / (weights.sum() or 1)
     reasons = list(_of_signals(scene, [finding for finding in found if not finding.crowd], shares))
     if contributions[len(SIGNALS) :].sum() > 1 and not any(finding.crowd for finding in found):
-        reasons += _of_counts(scene, shares[len(SIGNALS) :], actions)
+        told = {reason.subject for reason in reasons}
+        reasons += (
+            reason for reason in _of_counts(scene, shares[len(SIGNALS) :], actions) if reason.subject not in told
+        )
     reasons.sort(key=lambda reason: -reason.share)
     kept = [
         reason

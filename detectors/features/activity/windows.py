@@ -16,7 +16,7 @@ from detectors.features.activity.addresses import NETWORK, networks, with_addres
 from detectors.features.activity.codes import Codes, Flags, coded, firsts, numbered
 from detectors.features.activity.threads import side_by_side
 
-DAY = 86_400_000_000  # microseconds
+HOUR, DAY = 3_600_000_000, 86_400_000_000  # microseconds
 UNNAMED = "event"  # the action of an event that has none
 
 
@@ -100,6 +100,17 @@ class Windows:
         return np.bincount(self.successes.item, minlength=self.count) > 0
 
     @cached_property
+    def hours(self) -> Cells:
+        """The successes in each hour from a window's start: a long window must not hide its night."""
+        offsets, done = pl.int_range(0, self.length, HOUR, eager=True), ~self.failed
+        if len(offsets) == 1:
+            counts = np.bincount(self.successes.item, self.successes.amount, self.count)
+            return self._cells("hours", offsets, np.flatnonzero(counts), counts[counts > 0])
+        hour = self.events["time"].dt.epoch("us").to_numpy()[done] % self.length // HOUR
+        keys, cell = numbered(self.item_of[done] * len(offsets) + hour)
+        return self._cells("hours", offsets, keys, np.bincount(cell, self.weight[done]))
+
+    @cached_property
     def failures(self) -> Cells:
         return self._actions("failures", self.failed)
 
@@ -120,10 +131,12 @@ class Windows:
 
     @cached_property
     def volumes(self) -> Cells:
-        """The sum of each field that holds numbers."""
+        """The sum of each field that holds numbers, over what succeeded."""
         fields = self.fields(pl.Float64)
         sizes = (self.events[field].fill_nan(0).fill_null(0).abs().clip(0, 1e18).to_numpy() for field in fields)
-        return self._columns("volume", fields, [np.bincount(self.item_of, size, self.count) for size in sizes])
+        return self._columns(
+            "volume", fields, [np.bincount(self.item_of, size * ~self.failed, self.count) for size in sizes]
+        )
 
     @cached_property
     def varieties(self) -> Cells:

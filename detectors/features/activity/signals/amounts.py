@@ -17,7 +17,7 @@ from detectors.features.activity.windows import Cells
 
 PRIOR_WINDOWS = 12  # everyone's variance weighs as much as this many of the entity's own windows
 FREEDOM = 25  # of Student's t: real tails are heavier than the normal's, however long the past
-HABIT = 2.5  # a size that is a habit, or that an analyst expects, is at most this many deviations out
+HABIT = 1.2  # deviations: a size that is a habit, or that an analyst expects, is no finding; one well above it is
 
 
 def excesses(history: History, cells: Cells) -> pl.DataFrame:
@@ -28,7 +28,7 @@ def excesses(history: History, cells: Cells) -> pl.DataFrame:
     # Small counts jump by whole steps, however steady they have been.
     grain = 0.02 + (0.2 * np.exp(-prior) if cells.name != "volume" else 0 * prior)
     reach = np.maximum(high - prior, 0.1)
-    windows, sums, squares, peak = pairs.columns("size", "windows", "sum", "squares", "peak")
+    windows, sums, squares, peak, hold = pairs.columns("size", "windows", "sum", "squares", "peak", "hold")
     np.maximum(peak, habit - prior, out=peak)
     strength, seen, means, scatters = np.zeros((4, len(pair)), np.float32)
     for day in cells.days:
@@ -38,12 +38,12 @@ def excesses(history: History, cells: Cells) -> pl.DataFrame:
         scatters[day] = np.maximum(squares[p] - total * means[day], 0)
         weight = n + noise / between[p]
         spread = np.sqrt((scatters[day] + PRIOR_WINDOWS * noise) / (n + PRIOR_WINDOWS) + noise / weight + grain[p])
-        strength[day] = _student(np.minimum(x - total / weight, x - peak[p] + HABIT * spread) / spread)
+        strength[day] = _student(np.minimum(x - total / weight, 2 * (x - peak[p]) + HABIT * spread) / spread)
         # An entity that is hardly known may yet turn out to be like the largest few.
         like_others = _student(2 * x / reach[p]) + 2 * np.log10(1 + n)
         strength[day] = np.minimum(strength[day], like_others)
 
-        lesson, expected = history.lesson(item, strength[day]), history.expected[item]
+        lesson, expected = history.held_lesson(item, strength[day], hold, p), history.expected[item]
         np.maximum.at(peak, p[expected], x[expected])
         for column, amount in ((windows, lesson), (sums, lesson * x), (squares, lesson * x * x)):
             np.add.at(column, p, amount)
@@ -98,9 +98,11 @@ def tell_failures(found: Finding, scene: Scene) -> tuple[str, Selector]:
 
 def tell_volume(found: Finding, scene: Scene) -> tuple[str, Selector]:
     if found.subject == BYTES:
-        return f"{phrases.size(found.observed)} {scene.within}; {_usually(found, phrases.size)}", scene.select()
-    total = f"{phrases.quoted(phrases.field(found.subject))} adds up to {phrases.number(found.observed)}"
-    return f"{total} {scene.within}; {_usually(found, phrases.number)}", scene.select()
+        total, amount = phrases.size(found.observed), phrases.size
+    else:
+        total = f"{phrases.quoted(phrases.field(found.subject))} adds up to {phrases.number(found.observed)}"
+        amount = phrases.number
+    return f"{total} {scene.within}; {_usually(found, amount)}", scene.select(SUCCEEDED)
 
 
 def tell_variety(found: Finding, scene: Scene) -> tuple[str, Selector]:
@@ -113,6 +115,6 @@ def _finder(table: str) -> Callable[[History], list[pl.DataFrame]]:
 
 
 BURST = Signal("burst", "Far more of one action than usual", _finder("successes"), tell_burst)
-FAILURES = Signal("failures", "Far more failures than usual", find_failures, tell_failures)
+FAILURES = Signal("failures", "Far more failures than usual", find_failures, tell_failures, hostile=True)
 VOLUME = Signal("volume", "A sum, such as bytes, far above the usual", _finder("volumes"), tell_volume, weight=0.85)
 VARIETY = Signal("variety", "Many more different hosts or files than usual", _finder("varieties"), tell_variety)

@@ -9,55 +9,80 @@ import polars as pl
 
 from detectors.core.points import Floats
 from detectors.core.reasons import Selector
-from detectors.features.activity.codes import firsts
+from detectors.core.schema import TIME
+from detectors.features.activity import phrases
+from detectors.features.activity.codes import Codes, numbered
 from detectors.features.activity.findings import Finding, Signal, findings, notable
 from detectors.features.activity.history import History
 from detectors.features.activity.peers import MOST_GROUPS
-from detectors.features.activity.scene import Scene
+from detectors.features.activity.scene import SUCCEEDED, Scene
+from detectors.features.activity.windows import HOUR
 
 _APART = abs((np.arange(24)[:, None] - np.arange(24) + 12) % 24 - 12)
 _ALIKE = (np.arange(7)[:, None] >= 5) == (np.arange(7) >= 5)
 # How much work in one slot makes another usual. An hour's shift, as when the clocks change, is no surprise.
 NEAR_HOURS = np.select([_APART == 0, _APART == 1, _APART == 2], [0.6, 0.19, 0.01]).astype(np.float32)
 NEAR_DAYS = (0.7 * np.eye(7) + 0.3 * _ALIKE / _ALIKE.sum(axis=0)).astype(np.float32)
-GROUP_PRIOR = 50  # everyone's slots weigh as much as this many windows of a peer group
+GROUP_PRIOR = 50  # everyone's slots weigh as much as this many hours of a peer group
 USUAL_SHARE = 0.1  # of the busiest slot
+OFF_HOURS = 0.25  # of an even share
+STRAYING = 0.5  # how much work in one slot of the off-hours makes the others usual
+MINUTE = HOUR // 60
 
 
 def oddities(history: History, name: str, slot_of: pl.Expr, near: Floats, prior: float, gain: float) -> pl.DataFrame:
     """How much likelier the slot is for an intruder, who may come at any time, than for the entity.
 
-    Its peers' slots weigh as much as `prior` windows of its own. A newcomer may keep any hours.
+    Its peers' slots weigh as much as `prior` hours of its own. A newcomer may keep any hours.
     """
-    windows, slots = history.windows, len(near)
-    opens = firsts(windows.start)
-    local = windows.items["start"].filter(opens).dt.convert_time_zone(windows.recipe.timezone).to_frame()
-    slot = local.select(slot_of).to_series().to_numpy().astype(int)[np.cumsum(opens) - 1]
+    windows, cells, slots = history.windows, history.windows.hours, len(near)
+    begins = windows.start[cells.item] + cells.values.to_numpy()[cells.value]
+    slot = _slots(begins, slot_of, windows.recipe.timezone)
     own, peers = history.entities.column(name, slots), history.memory.totals(name, MOST_GROUPS + 1, slots)
-    learnt = history.entities.column(f"{name} learnt")
-    strength, usual = np.zeros(windows.count, np.float32), np.zeros(windows.count)
-    unknown = history.newcomer / slots + 1e-6
-    for day in windows.days:
-        who, at = windows.entity[day], slot[day]
+    learnt, hold = history.entities.columns(name, "learnt", "hold")
+    strength, usual = np.zeros(len(slot), np.float32), np.zeros(len(slot))
+    unknown = history.newcomer[cells.item] / slots + 1e-6
+    for day in cells.days:
+        who, at = cells.entity[day], slot[day]
         group, everyone = history.group[who], peers.sum(axis=0) + 0.1
         shares = (peers + GROUP_PRIOR * everyone / everyone.sum()) @ near
         shares /= shares.sum(axis=1, keepdims=True)
-        nearby = np.einsum("ij,ij->i", own.take(who, axis=0), near.take(at, axis=0))
-        chance = (nearby + prior * shares.take(group * slots + at)) / (learnt[who] + prior)
-        strength[day] = -gain * np.log10((chance + unknown[day]) * slots) * windows.present[day]
+        share, off = shares.take(group * slots + at), shares < OFF_HOURS / slots
+        seen = np.einsum("ij,ij->i", own.take(who, axis=0), near.take(at, axis=0)) + prior * share
+        # Whoever works in some of the slots that their peers keep free may well work in another.
+        stray = np.flatnonzero(share < OFF_HOURS / slots)
+        strays = np.einsum("ij,ij->i", own[who[stray]], off[group[stray]])
+        seen[stray] += STRAYING * strays * share[stray] / (shares * off).sum(axis=1)[group[stray]]
+        strength[day] = -gain * np.log10((seen / (learnt[who] + prior) + unknown[day]) * slots)
         odd = own[who[found := notable(strength[day])]]
         usual[found + day.start] = (odd > USUAL_SHARE * odd.max(axis=1, keepdims=True)) @ 2.0 ** np.arange(slots)
 
-        lesson = history.lesson(day, strength[day] + 0.5) * windows.present[day]
+        lesson = history.held_lesson(cells.item[day], strength[day], hold, who)
         np.add.at(own.ravel(), who * slots + at, lesson)
         np.add.at(learnt, who, lesson)
-        peers += np.bincount(group * slots + at, lesson, peers.size).reshape(peers.shape)
+        # A habit teaches less each time, so that one tireless account does not open the night to its peers.
+        peers += np.bincount(group * slots + at, lesson * prior * share / seen, peers.size).reshape(peers.shape)
+
     at = notable(strength)
-    return findings(item=at, strength=strength[at], subject=slot[at], observed=usual[at])
+    ends = np.minimum(begins[at] + HOUR, windows.start[cells.item[at]] + windows.length)
+    rows = pl.DataFrame({"item": cells.item[at], "subject": slot[at], "strength": strength[at], "observed": usual[at]})
+    rows = rows.with_columns(high=cells.amount[at], since=begins[at], until=ends - 1)
+    rows = rows.group_by("item", "subject").agg(
+        pl.max("strength", "observed", "until"), pl.sum("high"), pl.min("since")
+    )
+    return findings(rows.sort("item", "strength", "subject").unique("item", keep="last", maintain_order=True))
+
+
+def _slots(moments: Codes, slot_of: pl.Expr, zone: str) -> Codes:
+    """Far fewer moments differ than there are, and a zone's rules are slow to apply."""
+    first = moments.min(initial=moments.max(initial=0))
+    minutes, which = numbered((moments - first) // MINUTE)
+    local = pl.Series("start", minutes * MINUTE + first).cast(TIME).dt.convert_time_zone(zone)
+    return local.to_frame().select(slot_of).to_series().to_numpy().astype(int)[which]
 
 
 def find_hours(history: History) -> Iterator[pl.DataFrame]:
-    yield oddities(history, "hours", pl.col("start").dt.hour(), NEAR_HOURS, prior=15, gain=1.4)
+    yield oddities(history, "hours", pl.col("start").dt.hour(), NEAR_HOURS, prior=15, gain=1.55)
 
 
 def find_weekdays(history: History) -> Iterator[pl.DataFrame]:
@@ -71,16 +96,20 @@ def _stretches(found: Finding, slots: int) -> list[list[int]]:
     return [list(run) for usual, run in groupby(round_from, lambda slot: int(found.observed) >> slot & 1) if usual]
 
 
+def _told(found: Finding, scene: Scene, when: str, usual: str) -> tuple[str, Selector]:
+    text = f"{phrases.counted(found.high, 'event')} {when}; usually active {usual}"
+    return text, scene.select(SUCCEEDED, found.since, found.until)
+
+
 def tell_hour(found: Finding, scene: Scene) -> tuple[str, Selector]:
-    hours = max(int(scene.recipe.span.total_seconds()) // 3600, 1)
-    usual = ", ".join(f"{run[0]:02}:00 to {(run[-1] + hours) % 24:02}:00" for run in _stretches(found, 24))
-    return f"{scene.events} at {scene.local():%H:%M %Z}; usually active {usual or 'at other hours'}", scene.select()
+    usual = ", ".join(f"{run[0]:02}:00 to {(run[-1] + 1) % 24:02}:00" for run in _stretches(found, 24))
+    return _told(found, scene, f"at {scene.local(found.since):%H:%M %Z}", usual or "at other hours")
 
 
 def tell_weekday(found: Finding, scene: Scene) -> tuple[str, Selector]:
     days = calendar.day_name
     usual = ", ".join(days[run[0]] + f" to {days[run[-1]]}" * (len(run) > 1) for run in _stretches(found, 7))
-    return f"{scene.events} on a {days[int(found.subject)]}; usually active {usual or 'on other days'}", scene.select()
+    return _told(found, scene, f"on a {days[int(found.subject)]}", usual or "on other days")
 
 
 ODD_HOUR = Signal("odd hour", "Work at an unusual time of day", find_hours, tell_hour, firsts=True, by_subject=False)

@@ -21,6 +21,7 @@ from detectors.features.activity.windows import Cells
 PEER_SHARES = np.array([0, 0.03, 0.1, 0.3])
 SORTS = len(PEER_SHARES) + 2
 FADE = 0.5 ** (1 / 2)  # a day, for the count of everyone's new values
+REPLACES = 0.4  # of a day's windows
 ONE = np.float32(1)
 
 
@@ -36,7 +37,7 @@ def rarities(history: History, cells: Cells) -> Floats:
         f"peers with {cells.name}", values.places[keys // (MOST_GROUPS + 1)], keys % (MOST_GROUPS + 1)
     )
     users, peer_users = values.column("entities"), circles.column("entities")
-    used, learnt = pairs.columns("value", "used", "learnt")
+    used, learnt, hold = pairs.columns("value", "used", "learnt", "hold")
     seen, taken = history.entities.columns(cells.name, "windows", "new values")
     members = history.memory.totals(f"members with {cells.name}", MOST_GROUPS + 1)
     everyone = history.memory.totals(f"new {cells.name}", SORTS + 1)  # by sort; the last is the number of windows
@@ -59,14 +60,16 @@ def rarities(history: History, cells: Cells) -> Floats:
         strength[at] = -np.log10(familiar[rare] + np.minimum(rate[rare] + newcomer, 1) * as_rare[sort])
 
         lesson = trusted[day].copy()
-        lesson[rare] = history.lesson(cells.item[at], strength[at])
+        lesson[rare] = history.held_lesson(cells.item[at], strength[at], hold, q)
         np.add.at(seen, who, opens[day])
         np.add.at(used, p, trusted[day])
         new = np.flatnonzero((uses[at] == 0) & (trusted[at] > 0))
         q, first = np.unique(q[new], return_index=True)
         new, entity = rare[new[first]], owner[q]
         # A value that fills the entity's day has taken the old one's place, as a new laptop does.
-        lesson[new] = np.clip(2 * (used[q] / (seen[entity] - n[new] + 2)) ** 2, lesson[new], 1)
+        filled = used[q] / (seen[entity] - n[new] + 2)
+        lesson[new] = np.clip(2 * filled**2 * (filled > REPLACES), lesson[new], 1)
+        hold[q[filled > REPLACES]] = 0
         np.add.at(learnt, p, lesson)
         np.add.at(users, value[q], ONE)
         np.add.at(peer_users, circle[q], ONE)

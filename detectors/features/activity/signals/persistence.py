@@ -57,4 +57,6 @@ def tell(found: Finding, scene: Scene) -> tuple[str, Selector]:
 
 
 # It finds nothing by itself: `accumulate` runs on what the others found.
-PERSISTENCE = Signal("day after day", "Weak signs that add up over days", lambda history: [], tell, weight=1.15)
+PERSISTENCE = Signal(
+    "day after day", "Weak signs that add up over days", lambda history: [], tell, weight=1.15, lasting=True
+)

@@ -15,7 +15,10 @@ from detectors.features.activity.windows import Windows
 
 # What browsers and crawlers ask any site for, unprompted.
 CUSTOMARY = r"^/(favicon|apple-touch-icon|robots\.txt|sitemap|browserconfig\.xml|(app-)?ads\.txt|\.well-known/)"
-BROKEN_LINK = 0.2  # a missing path in a folder that is served counts as this much of a probe
+# What intruders look for: ways in, scripts, secrets.
+SOUGHT = r"(?i)admin|login|editor|passwd|\.\./|/\.(env|git|ssh|aws)|\.(php|aspx?|jsp|cgi|sql|bak)\b"
+# How much of a probe a missing path is, if it is one of those, and else if it is in a folder that is served.
+SOUGHT_WORTH, BROKEN_LINK = 1.5, 0.2
 path = pl.col("path")
 
 
@@ -44,7 +47,8 @@ def find(history: History) -> Iterator[pl.DataFrame]:
     folder = path.str.extract(r"^(/[^/]+/)").alias("folder")
     folders = paths.group_by(folder).agg(opened=pl.min("first"))
     missing = missing.with_columns(folder).join(folders, on="folder", how="left")
-    missing = missing.with_columns(worth=pl.when(pl.col("opened") <= pl.col("start")).then(BROKEN_LINK).otherwise(1))
+    worth = pl.when(path.str.contains(SOUGHT)).then(SOUGHT_WORTH).when(pl.col("opened") <= pl.col("start"))
+    missing = missing.with_columns(worth=worth.then(BROKEN_LINK).otherwise(1))
     rows = (
         missing.sort("worth", "path", descending=[True, False])
         .group_by("item")
@@ -69,4 +73,6 @@ def tell(found: Finding, scene: Scene) -> tuple[str, Selector]:
     return text, scene.select({RESOURCE: paths} | FAILED)
 
 
-PROBES = Signal("probing", "Failed requests for paths that were never served", find, tell, by_subject=False)
+PROBES = Signal(
+    "probing", "Failed requests for paths that were never served", find, tell, hostile=True, by_subject=False
+)

@@ -27,8 +27,9 @@ def find(history: History) -> Iterator[pl.DataFrame]:
     windows, cells = history.windows, history.windows.successes
     pair, owner, _ = cells.pairs
     pairs = history.ledgers(cells)[1]
-    # Within a window each further event says less, so that one burst is no trend.
-    use = np.log2(1 + cells.amount) * history.trusted[cells.item]
+    # Within an hour each further event says less, so that one burst is no trend.
+    hours = np.minimum(np.bincount(windows.hours.item, minlength=windows.count)[cells.item], cells.amount)
+    use = hours * np.log2(1 + cells.amount / hours) * history.trusted[cells.item]
     own, days = Settling(pairs, "use", SETTLING_DAYS), Settling(history.entities, "use", SETTLING_DAYS)
     squares, events = pairs.columns("use", "squares", "events")
     evidence, last_age, began, count = pairs.columns("rise", "evidence", "age", "began", "count")
@@ -85,4 +86,4 @@ def tell(found: Finding, scene: Scene) -> tuple[str, Selector]:
     return text, scene.select(scene.actions([found.subject]) | SUCCEEDED, found.since)
 
 
-RISE = Signal("rising use", "An action that has been much more frequent for days", find, tell)
+RISE = Signal("rising use", "An action that has been much more frequent for days", find, tell, lasting=True)

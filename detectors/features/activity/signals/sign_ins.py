@@ -110,5 +110,9 @@ def tell_spray(found: Finding, scene: Scene) -> tuple[str, Selector]:
     return text, Selector(found.since, end, values)
 
 
-BREAK_IN = Signal("break-in", "Failed sign-ins followed by a success", find_break_ins, tell_break_in, by_subject=False)
-SPRAY = Signal("many accounts", "One address that fails on many accounts", find_sprays, tell_spray, by_subject=False)
+BREAK_IN = Signal(
+    "break-in", "Failed sign-ins followed by a success", find_break_ins, tell_break_in, hostile=True, by_subject=False
+)
+SPRAY = Signal(
+    "many accounts", "One address that fails on many accounts", find_sprays, tell_spray, hostile=True, by_subject=False
+)

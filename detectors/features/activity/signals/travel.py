@@ -84,4 +84,4 @@ def tell(found: Finding, scene: Scene) -> tuple[str, Selector]:
     return text, scene.select(since=found.since, until=found.until)
 
 
-TRAVEL = Signal("travel", "Travel too fast to be true", find, tell, by_subject=False)
+TRAVEL = Signal("travel", "Travel too fast to be true", find, tell, hostile=True, by_subject=False)

@@ -88,4 +88,4 @@ class Scan:
 
     def alarms(self):
         """The entities of the items that would stand out in any log."""
-        return set(self.items.filter(pl.col("raw") > 3.5)["entity"])
+        return set(self.items.filter(pl.col("raw") > 4)["entity"])

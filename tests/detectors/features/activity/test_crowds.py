@@ -14,7 +14,9 @@ CHANGES = {
     "one new proxy": lambda: from_day_21("f:address", pl.lit("192.0.2.1")),
     "a new laptop each": lambda: from_day_21("f:host", "new-" + pl.col("f:host")),
     "renamed actions": lambda: from_day_21("action", pl.col("action") + " v2"),
-    "a client that logs twenty times as much": lambda: from_day_21("weight", pl.col("weight") * 20),
+    "a client that logs twenty times as much": lambda: from_day_21(
+        "weight", pl.col("weight") * pl.when("failed").then(pl.lit(1, pl.UInt32)).otherwise(20)
+    ),
     "a night of stocktaking": lambda: pl.concat([office(), *(does(user, "download", 21, 2) for user in EVERYONE)]),
 }
 

@@ -52,4 +52,4 @@ def test_a_service_account_is_quiet_from_its_first_hour_until_it_changes():
     nightly = [does("svc", "sync", day, 3, weight=5000, bytes=9e9) for day in range(28)]
     weekly = [does("svc", "download", day, 5, weight=400) for day in range(6, 28, 7)]
     scan = Scan(*hourly, *nightly, *weekly, does("svc", "sync", 22, 10, weight=900_000))
-    assert scan.items.filter(pl.col("raw") > 3.5)["start"].to_list() == scan.item("svc", 22)["start"].to_list()
+    assert scan.flagged.filter(entity="svc")["start"].to_list() == scan.item("svc", 22)["start"].to_list()

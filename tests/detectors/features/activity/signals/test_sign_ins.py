@@ -30,13 +30,15 @@ def test_a_break_in_is_found_in_a_table_without_accounts_or_addresses():
 
 def test_guessing_at_one_account_is_that_accounts_case_alone():
     scan = Scan(guesses("u0", 80))
-    assert scan.flagged["entity"].to_list() == ["u0"]
+    assert scan.alarms() == {"u0"}
+    assert not scan.is_flagged(STRANGER, 22)
     assert scan.item(STRANGER, 22)["events"].item() == 80
 
 
 def test_guessing_at_many_accounts_is_the_addresss_case_alone():
     scan = Scan(*(guesses(f"u{number}", 20) for number in range(4)), guesses(STRANGER, 5, account="admin"))
-    assert scan.flagged["entity"].to_list() == [STRANGER]
+    assert scan.alarms() == {STRANGER}
+    assert not any(scan.is_flagged(f"u{number}", 22) for number in range(4))
     reason = scan.reasons(STRANGER, 22)["many accounts"]
     assert reason.text.startswith("Failed to sign in to 5 different accounts in an hour")
     assert scan.lines(reason).height == 85
