@@ -1,6 +1,8 @@
 """Do scores mean what they say? Fit on the earlier half of a log, and count the ordinary items flagged in the later."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from datetime import timedelta
 
 import polars as pl
 from scipy.stats import binom
@@ -16,16 +18,20 @@ MOST_CLEAN_CASES = 10
 
 
 def rows(quick: bool) -> Iterator[Row]:
-    logs = [Labelled.shared("backoffice"), Labelled.shared("kdd"), Labelled.generated(100 if quick else 400, 60, SEED)]
+    logs = [Labelled.shared("backoffice"), Labelled.shared("kdd"), generated(100 if quick else 400)]
     for log in logs:
         for detector in DETECTOR_NAMES:
-            yield kept_promises(log, detector, spoilt=False)
-            if log.hostile(halves(log)[0]).any():
-                yield kept_promises(log, detector, spoilt=True)
+            yield from (kept_promises(log, detector, spoilt) for spoilt in (False, True))
     users = 200 if quick else 1000
     counts = [clean_cases(users, SEED + month) for month in range(3)]
     work = f"cases in each of three generated months of {users:,} users without incidents"
     yield Row(work, ", ".join(map(str, counts)), target=f"{MOST_CLEAN_CASES}", met=max(counts) <= MOST_CLEAN_CASES)
+
+
+def generated(users: int) -> Labelled:
+    """Incidents come in the later half of a generated log. Without its first third, both halves have some."""
+    log, time = Labelled.generated(users, 90, SEED), pl.col("time")
+    return replace(log, events=log.events.filter(time >= time.min().dt.truncate("1d") + timedelta(30)))
 
 
 def halves(log: Labelled) -> tuple[pl.DataFrame, pl.DataFrame]:

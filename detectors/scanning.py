@@ -32,7 +32,7 @@ class Scan:
     model: Model
     receipt: Receipt
     labels: pl.DataFrame
-    items: pl.DataFrame  # with their features, `raw`, `score`, `priority`, `flagged` and `verdict`
+    items: pl.DataFrame  # with their features, `raw`, `score`, `priority`, `moved_by`, `flagged` and `verdict`
 
     @property
     def scores(self) -> pl.DataFrame:
@@ -81,7 +81,7 @@ def scan(
     model, items = scored.model, scored.items
     verdicts = spelt_as(items["entity"], verdicts)
     items = items.with_columns(
-        pipeline.prioritise(model, items, verdicts)["priority"],
+        *pipeline.prioritise(model, items, verdicts),
         flagged=pl.col("score") >= model.default_threshold,
         verdict=verdicts_of(items, verdicts),
     )

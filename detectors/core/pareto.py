@@ -14,6 +14,7 @@ DOUBTED_SHARE, DOUBTED_COUNT = 1e-3, 10
 CLUMP_EXCESS = 10
 CLUMP_SHARE, CLUMP_COUNT = 0.05, 300
 TAIL_SHARE = 0.3
+EDGE_MARGIN = 0.9  # short of one, so that scores still rise at the edge
 SHAPES = np.linspace(-0.49, 1.51, 51)
 SHAPE_SPREAD = 0.2  # before any evidence, around the exponential's 0
 LIGHTEST_SHAPE = 0.03
@@ -54,6 +55,8 @@ class Survival:
         kept = np.count_nonzero(self.counts > count)
         last = self.values[kept - 1]
         spacing = last - self.values[kept - 2] if kept > 1 else 0.2 * max(abs(last), 1)
+        # A new value passes the eleventh highest as often as if eleven lay above it, not ten.
+        count += EDGE_MARGIN * min(self.counts[kept - 1] - count, 1, count / DOUBTED_COUNT)
         step = spacing / 2 * (1 - count / self.counts[kept - 1])
         edge = last + max(step, 1e-7 * abs(last), 1e-100)
         return type(self)(np.append(self.values[:kept], edge), np.append(self.counts[:kept], count))

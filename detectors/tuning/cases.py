@@ -1,6 +1,6 @@
 """A flagged item opens a case, unless its entity had a flagged item in the 24 hours before, whose case it joins."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import numpy as np
 import polars as pl
@@ -22,6 +22,20 @@ def group_cases(items: pl.DataFrame, flagged: pl.Series) -> pl.DataFrame:
     cases = np.empty(len(order), np.int64)
     cases[order] = order[opens].argsort().argsort()[np.cumsum(opens) - 1]
     return chosen.with_columns(case=pl.Series(cases))
+
+
+def runners_up(candidates: pl.DataFrame, listed: pl.DataFrame, count: int) -> pl.DataFrame:
+    """The first so many candidates that would each be a case of its own beside the listed items and each other."""
+    taken: dict[str, list[datetime | None]] = dict(listed.group_by("entity").agg("start").iter_rows())
+    chosen: list[int] = []
+    for place, (entity, start) in enumerate(candidates.select("entity", "start").iter_rows()):
+        if len(chosen) == count:
+            break
+        times = [] if entity is None else taken.setdefault(entity, [])
+        if all(start and time and abs(start - time) > CASE_GAP for time in times):
+            times.append(start)
+            chosen.append(place)
+    return candidates[chosen]
 
 
 def openers(items: pl.DataFrame) -> pl.Series:

@@ -16,6 +16,7 @@ SHORTLIST = 50_000
 SENSITIVE_LIFT = 2.0  # as if it were a hundred times rarer
 NOTICEABLE = 0.1
 FOLDS = 5
+TEACHING = [Verdict.MALICIOUS.value, Verdict.EXPECTED.value]
 Likeness = Callable[[pl.DataFrame], Floats]
 
 
@@ -50,7 +51,7 @@ def _lessons(items: pl.DataFrame, labels: pl.DataFrame) -> pl.DataFrame:
     return (
         pl.DataFrame([label, labels["verdict"].gather(label)])
         .with_row_index("item")
-        .filter(pl.col("verdict").is_in([Verdict.MALICIOUS.value, Verdict.EXPECTED.value]))
+        .filter(pl.col("verdict").is_in(TEACHING))
         .select("item", "label", hostile=pl.col("verdict") == Verdict.MALICIOUS.value)
         .sort("label", "item")
     )

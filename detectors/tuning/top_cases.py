@@ -7,7 +7,7 @@ from datetime import datetime
 import polars as pl
 
 from detectors.core.reasons import Reason
-from detectors.tuning.cases import group_cases
+from detectors.tuning.cases import group_cases, runners_up
 
 ITEMS_EXPLAINED = 5
 MOST_REASONS = 4
@@ -27,30 +27,41 @@ class Case:
     priority: float
     opened: bool  # False below the threshold
     verdict: str | None
+    moved_by: int | None  # the row of the labels whose verdict changed its priority
     reasons: list[Reason]
 
 
 def top_cases(items: pl.DataFrame, threshold: float, count: int, explain: Explain) -> list[Case]:
     """Verdicts and sensitive actions can open a case as the score does. Too few are topped up from below the line."""
-    opens = pl.max_horizontal("score", "priority") >= threshold
-    keys = items.select("entity", "start", "priority", opened=opens).with_row_index("item")
+    keys = _keys(items, threshold)
     cases = group_cases(keys, keys["opened"]).sort("priority", descending=True, maintain_order=True)
     members = cases.group_by("case", maintain_order=True).agg("item").head(count)["item"].to_list()
     if len(members) < count:
-        entity = pl.col("entity")
-        fresh = entity.is_null() | (entity.is_first_distinct() & ~entity.is_in(cases["entity"].implode()))
         rest = keys.filter(~pl.col("opened")).top_k(1000 * count, by=["priority", "item"], reverse=[False, True])
-        rest = rest.sort("priority", "item", descending=[True, False]).filter(fresh)
-        members += [[item] for item in rest["item"].head(count - len(members))]
+        rest = rest.sort("priority", "item", descending=[True, False])
+        members += [[item] for item in runners_up(rest, cases, count - len(members))["item"]]
     reasons = iter(explain(items[[item for rows in members for item in rows[:ITEMS_EXPLAINED]]]))
     return [
         _case(items[rows], keys["opened"][rows[0]], [next(reasons) for _ in rows[:ITEMS_EXPLAINED]]) for rows in members
     ]
 
 
+def count_cases(items: pl.DataFrame, threshold: float) -> int:
+    keys = _keys(items, threshold)
+    return group_cases(keys, keys["opened"])["case"].n_unique()
+
+
+def _keys(items: pl.DataFrame, threshold: float) -> pl.DataFrame:
+    opens = pl.max_horizontal("score", "priority") >= threshold
+    return items.select("entity", "start", "priority", opened=opens).with_row_index("item")
+
+
 def _case(items: pl.DataFrame, opened: bool, reasons: list[list[Reason]]) -> Case:
     summary = items.select(
-        pl.first("entity", "row", "priority", "verdict"), pl.min("start"), pl.max("end", "score"), items=pl.len()
+        pl.first("entity", "row", "priority", "verdict", "moved_by"),
+        pl.min("start"),
+        pl.max("end", "score"),
+        items=pl.len(),
     )
     return Case(**summary.row(0, named=True), opened=opened, reasons=merged_reasons(reasons))
 

@@ -14,6 +14,9 @@ class Commands(click.Group):
             return super().invoke(context)
         except BrokenPipeError:
             raise
+        except click.UsageError as error:
+            # Without a context, click prints the message alone, on one line.
+            raise click.UsageError(error.format_message()) from None
         except (InputError, OSError) as error:
             from detectors.core.text import printable
 

@@ -5,6 +5,7 @@ import sys
 import textwrap
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import click
@@ -12,12 +13,12 @@ import click
 from detectors.core.labels import matches
 from detectors.core.recipe import zone_named
 from detectors.core.text import printable
-from detectors.core.words import Kind
+from detectors.core.words import Kind, Verdict
 from detectors.readers import FORMATS, Receipt
 from detectors.scanning import Scan
-from detectors.tuning.cases import case_curve
+from detectors.tuning.priorities import TEACHING
 from detectors.tuning.thresholds import one_in
-from detectors.tuning.top_cases import Case
+from detectors.tuning.top_cases import SENSITIVE, Case, count_cases
 
 REJECTS_SHOWN = 5
 WIDEST = 120
@@ -64,14 +65,18 @@ def scan_lines(scan: Scan, cases: list[Case]) -> Iterator[str]:
     yield _wrapped(", ".join(filter(None, scored)), "Scored  ")
     for note in (*receipt.assumptions, *_warnings(scan), *model.notes):
         yield _wrapped(note, "Note    ")
-    opened = int(case_curve(scan.items, [model.default_threshold])[0])
-    line = f" at the threshold of {one_in(model.default_threshold)}" if model.calibrated else ""
-    yield click.style(f"\n{_count(opened, 'case') if opened else 'No cases'}{line}", bold=True)
+    opened = count_cases(scan.items, model.default_threshold)
+    if model.calibrated or opened:
+        line = f" at the threshold of {one_in(model.default_threshold)}" if model.calibrated else ""
+        yield click.style(f"\n{_count(opened, 'case') if opened else 'No cases'}{line}", bold=True)
     for place, case in enumerate(cases):
         if not case.opened and (place == 0 or cases[place - 1].opened):
-            yield click.style("\nThe strangest below the threshold", bold=True)
+            which = " below the threshold" if model.calibrated else " of the rest" if opened else ""
+            yield click.style(f"\nThe strangest{which}", bold=True)
         yield f"\n{place + 1:>2}  {_heading(case, noun, zone, model.calibrated)}"
         yield from (_wrapped(reason.text, "    - ") for reason in case.reasons)
+        if case.moved_by is not None and case.verdict not in TEACHING:
+            yield _wrapped(_lesson(scan.labels.row(case.moved_by, named=True), zone), "    ")
     if cases and opened > len(cases):
         yield f"\nSee more with --top {opened}."
 
@@ -84,18 +89,30 @@ def _warnings(scan: Scan) -> Iterator[str]:
 
 
 def _heading(case: Case, noun: str, zone: ZoneInfo, calibrated: bool) -> str:
-    name = f"row {case.row}" if case.entity is None else printable(case.entity)
     several = _count(case.items, noun) if case.items > 1 else ""
     row = f"row {case.row}" if case.entity is not None and case.row is not None else ""
-    moved = case.priority - case.score
     parts = [
-        click.style(name if len(name) <= LONGEST_NAME else f"{name[:LONGEST_NAME]}...", bold=True),
+        click.style(_name(case.entity, case.row), bold=True),
         _span(case.start, case.end, zone),
         f"{several} (strangest: {row})" if several and row else several or row,
         click.style(one_in(case.score), fg="red" if case.opened else None) if calibrated else "",
-        f"[{case.verdict}]" if case.verdict else "[raised]" if moved > 0.5 else "[lowered]" if moved < -0.5 else "",
+        "[sensitive]" if any(reason.signal == SENSITIVE for reason in case.reasons) else "",
+        f"[{case.verdict}]" if case.verdict else "",
     ]
     return "  ".join(filter(None, parts))
+
+
+def _lesson(label: dict[str, Any], zone: ZoneInfo) -> str:
+    moved = "Raised" if label["verdict"] == Verdict.MALICIOUS else "Lowered"
+    unnamed = label["entity"] is None and label["row"] is None
+    name = f"record #{label['record']}" if unnamed else _name(label["entity"], label["row"])
+    judged = ", ".join(filter(None, [name, _span(label["start"], label["start"], zone)]))
+    return f"{moved} because it resembles what was judged {label['verdict']}: {judged}"
+
+
+def _name(entity: str | None, row: int | None) -> str:
+    name = f"row {row}" if entity is None else printable(entity)
+    return name if len(name) <= LONGEST_NAME else f"{name[:LONGEST_NAME]}..."
 
 
 def _fates(receipt: Receipt) -> str:
@@ -117,5 +134,5 @@ def _count(number: int, noun: str) -> str:
 
 def _wrapped(text: str, lead: str) -> str:
     width = min(shutil.get_terminal_size((WIDEST, 0)).columns, WIDEST)
-    indents = {"initial_indent": lead, "subsequent_indent": " " * len(lead)}
-    return textwrap.fill(printable(text), width, break_on_hyphens=False, break_long_words=False, **indents)
+    wrapper = textwrap.TextWrapper(width, lead, " " * len(lead), break_on_hyphens=False, break_long_words=False)
+    return wrapper.fill(printable(text))

@@ -33,7 +33,7 @@ FILE = click.Path(path_type=Path, readable=False)
     is_flag=True,
     is_eager=True,
     expose_value=False,
-    callback=lambda context, option, asked: asked and _list_parameters(context),
+    callback=lambda context, option, asked: _list_parameters(context) if asked else None,
     help="List what --set can set, and exit.",
 )
 def scan(

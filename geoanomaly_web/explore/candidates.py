@@ -102,7 +102,10 @@ def _on_labels(trained: TrainedModel, labels: pl.DataFrame) -> Tree:
 
 
 def _top(trained: TrainedModel) -> list[Tree]:
-    model, items = load_model(trained), load_shortlist(trained).with_columns(priority="score", verdict=None)
+    model, items = (
+        load_model(trained),
+        load_shortlist(trained).with_columns(priority="score", verdict=None, moved_by=None),
+    )
     return [
         {"entity": case.entity, "row": case.row, "score": case.score, "why": case.reasons[0].text}
         | {"when": moment(case.start) if case.start else ""}

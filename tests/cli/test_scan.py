@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 from click.testing import CliRunner
@@ -62,7 +63,7 @@ def test_a_baseline_is_fitted_and_the_other_files_are_scored_with_rows_counted_a
     densities = [1.4429475333521673e-3, 2.7222347095183995e-59]
     assert (-scores["raw"]).exp().to_list() == pytest.approx(densities, rel=1e-12, abs=0)
     assert "Too few items to calibrate" in (printed := run("scan", *words))
-    assert "1 in " not in printed
+    assert "1 in " not in printed and "threshold" not in printed and "No cases" not in printed
 
 
 def test_labels_change_priority_only():
@@ -71,6 +72,18 @@ def test_labels_change_priority_only():
     assert taught.drop("priority").equals(plain.drop("priority"))
     assert taught["priority"][plain["score"].arg_max()] < 3
     assert "No item of this log matches 1 of the 2 labels" in run("scan", "attack.csv", "--labels", "labels.csv")
+
+
+def test_a_case_that_a_verdict_opens_is_counted_and_names_that_verdict():
+    random = np.random.default_rng(0)
+    pl.DataFrame(np.vstack([[[3, 3], [3, 3.01]], random.normal(size=(3000, 2))]), ["a", "b"]).write_csv("pair.csv")
+    Path("labels.csv").write_text("row,verdict\n0,malicious\n")
+    printed = run("scan", "pair.csv", "--labels", "labels.csv", "--detector", "knn", "--top", "100")
+    opened = printed.split("The strangest below")[0]
+    assert (
+        "Raised because it resembles what was judged malicious: row 0" in opened.split("  row 1  ")[1].split("\n\n")[0]
+    )
+    assert f"\n{opened.count('  row ')} cases at the threshold" in opened
 
 
 def test_a_hostile_name_stays_text_on_the_terminal_and_in_the_scores_and_can_be_labelled():
@@ -107,6 +120,12 @@ def test_a_quiet_log_lists_its_strangest_items_below_the_threshold():
 def test_bad_input_gets_one_line_that_names_the_cause(words, cause):
     (line,) = run("scan", *words, status=1).splitlines()
     assert cause in line
+
+
+@pytest.mark.parametrize("words", [["--detector", "forest"], ["--score", "out.csv"], ["--top", "-1"]])
+def test_a_misspelt_option_gets_one_line_too(words):
+    (line,) = run("scan", "attack.csv", *words, status=2).splitlines()
+    assert words[0] in line
 
 
 def test_the_parameters_are_listed_from_their_declarations():

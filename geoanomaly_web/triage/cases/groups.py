@@ -9,7 +9,7 @@ from detectors import pipeline
 from detectors.core.labels import INSTANT, label_of, matches
 from detectors.core.schema import LABEL_SCHEMA
 from detectors.core.words import Kind
-from detectors.tuning.cases import group_cases
+from detectors.tuning.cases import group_cases, runners_up
 from geoanomaly_web.triage.cases.pool import KEY, Pool
 from geoanomaly_web.triage.models import Case, Rule
 
@@ -63,13 +63,8 @@ def placed_items(pool: Pool, items: pl.DataFrame, rules: Sequence[Rule]) -> pl.D
         .otherwise(pl.lit(Status.OPEN.value))
     )
     flagged = flagged.with_columns(status=status)
-    entity, queued = pl.col("entity"), flagged.filter(is_free, status=Status.OPEN.value)["entity"]
-    below = (
-        rest.sort("priority", "item", descending=True)
-        .filter(pl.col("rule_id").is_null())
-        .filter(entity.is_null() | (entity.is_first_distinct() & ~entity.is_in(queued.implode())))
-        .head(BELOW_THE_LINE)
-    )
+    candidates = rest.sort("priority", "item", descending=True).filter(pl.col("rule_id").is_null())
+    below = runners_up(candidates, flagged.filter(is_free, status=Status.OPEN.value), BELOW_THE_LINE)
     return pl.concat([flagged, below.with_columns(status=pl.lit(Status.BELOW.value))])
 
 

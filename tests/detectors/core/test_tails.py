@@ -24,6 +24,12 @@ def test_new_values_pass_a_score_as_often_as_it_promises(draw):
     assert (scores >= 4).mean() < 2e-4
 
 
+def test_over_many_small_samples_the_fitted_tail_is_not_passed_more_often_than_promised():
+    samples = np.random.default_rng(0).exponential(size=(600, 3000))
+    chances = [np.exp(-Tail.fit(sample, light=True).raw_at(2.5)) for sample in samples]
+    assert np.mean(chances) * 10**2.5 == pytest.approx(1, abs=0.05)
+
+
 @given(st.lists(FIGURES, max_size=60), st.booleans())
 def test_scores_are_finite_and_keep_the_order_of_any_values(sample, light):
     scores = Tail.fit(sample, light=light).score(sorted([*sample, -np.inf, -1, 0.5, 3, 1e300, np.inf]))
@@ -72,5 +78,5 @@ def test_clean_samples_often_have_nothing_at_the_threshold_and_never_much():
 
 def test_a_value_near_the_ceiling_is_rare_however_little_it_rises():
     tail = Tail.fit(2 * (1 - np.exp(-np.random.default_rng(0).exponential(size=5000))), ceiling=2)
-    assert tail.score(2 * (1 - np.exp(-20))) > 6
+    assert tail.score(2 * (1 - np.exp(-20))) > 5
     assert tail.score(tail.raw_at([1, 5])) == pytest.approx([1, 5])

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from detectors.tuning.cases import case_curve, group_cases, openers
+from detectors.tuning.cases import case_curve, group_cases, openers, runners_up
 from tests.detectors.frames import windows
 
 
@@ -36,3 +36,11 @@ def test_the_curve_and_the_openers_count_the_cases_that_grouping_makes(rows):
     before = openers(items)
     assert case_curve(items, grid).tolist() == grouped
     assert [((before < threshold) & (items["score"] >= threshold)).sum() for threshold in grid] == grouped
+
+
+def test_runners_up_leave_out_only_what_would_join_a_case_that_is_listed():
+    listed = windows(("ann", 0, 9.0), ("bob", None, 9.0), (None, 0, 9.0))
+    places = [("ann", 24), ("ann", 60), ("ann", 50), ("bob", None), (None, 0), (None, 0), ("cy", 0), ("dee", 0)]
+    candidates = windows(*((entity, at, float(place)) for place, (entity, at) in enumerate(places)))
+    assert runners_up(candidates, listed, 4)["score"].to_list() == [1, 4, 5, 6]
+    assert runners_up(candidates.clear(), listed.clear(), 4).is_empty()

@@ -17,9 +17,9 @@ def twins(workspace):
 
 def test_what_resembles_a_malicious_case_rises_from_below_the_line_and_names_that_case(workspace, analyst):
     source = twins(workspace)
-    weaker, stronger = source.cases.filter(entity__in=["user1", "user2"]).order_by("score")
+    weaker, stronger = source.cases.filter(entity__in=["user1", "user2"], status="open").order_by("score")
     move_threshold(source, weaker.score + 0.01)
-    assert case_of(source, weaker.entity, status="below") == weaker
+    assert case_of(source, weaker.entity, status="below", start=weaker.start) == weaker
     verdicts.judge([case_of(source, stronger.entity)], "malicious", analyst.user)
     run_jobs()
     raised = case_of(source, weaker.entity, status="open", start=weaker.start)
