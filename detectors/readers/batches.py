@@ -15,7 +15,9 @@ from detectors.readers.plan import Plan, plan_for
 from detectors.readers.receipt import Reject
 from detectors.readers.recognition import layout_of, parser_of
 
-BATCH_BYTES = 4 * limits.MB
+FIRST_BATCH_BYTES = 4 * limits.MB  # small, so that a preview comes at once
+BATCH_BYTES = 16 * limits.MB  # large, since each call into polars has a fixed cost
+ROW_BYTES = 150  # about what a row's cells take, beside its text
 SAMPLE_ROWS = 2_000
 
 
@@ -57,15 +59,15 @@ class Batches:
         return plan
 
     def gathered(self) -> Iterator[tuple[pl.DataFrame, Parser, bool]]:
-        held, size, last = list[pl.DataFrame](), 0.0, None
+        held, room, last = list[pl.DataFrame](), float(FIRST_BATCH_BYTES), None
         for records, parser, alone in self.records():
-            if held and last and (size >= BATCH_BYTES or last != (parser, alone)):
-                yield pl.concat(held), *last
-                held, size = [], 0
+            if last and (room <= 0 or last != (parser, alone)):
+                yield pl.concat(held, rechunk=True), *last
+                held, room = [], BATCH_BYTES
             held.append(records)
-            size, last = size + records.estimated_size(), (parser, alone)
+            room, last = room - records.estimated_size() - ROW_BYTES * len(records), (parser, alone)
         if last:
-            yield pl.concat(held), *last
+            yield pl.concat(held, rechunk=True), *last
 
     def records(self) -> Iterator[tuple[pl.DataFrame, Parser, bool]]:
         for number, member in enumerate(self.contents):

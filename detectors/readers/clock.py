@@ -14,6 +14,8 @@ MOST_LAYOUTS = 120
 SPREADSHEET_DAYS = (25_569, 73_050)  # 1970 to 2100, as spreadsheets count
 LATEST = 7_258_118_400  # 2200, in seconds
 
+Span = tuple[datetime, datetime]
+
 
 @dataclass
 class Clock:
@@ -21,7 +23,7 @@ class Clock:
 
     mapping: Mapping
     written: datetime = field(default_factory=lambda: datetime.now(UTC))  # nothing in the log happened after this
-    follows: datetime | None = None  # where the same source's log left off
+    known: Span | None = None  # of the same source's earlier uploads
     years_back: int = 0  # from the latest year that the first line could be in
 
     def __post_init__(self) -> None:
@@ -111,14 +113,18 @@ class Clock:
             shifts, return_dtype=pl.Duration("us")
         )
         future = (dated > self.written.replace(tzinfo=None) + timedelta(days=2)).sum() > len(dated) / 100
-        if not (self.mapping.year or self.follows) and self.years_back < 4 and (impossible.any() or future):
+        if not self.mapping.year and self.years_back < 4 and (future or (impossible.any() and not self.known)):
             raise Reread(years_back=self.years_back + 1)
         self.assumptions["year"] = f"The times name no year; the first was taken to be in {self.first_year}."
         return dated
 
     def year_of(self, start: datetime) -> int:
-        if self.follows:
-            return self.follows.year + round((self.follows.month - start.month) / 12)
+        if self.known:
+            first, last = (moment.year * 12 + moment.month - 1 for moment in self.known)
+            nearest = last + (start.month - 1 - last + 5) % 12 - 5
+            # An export that overlaps what is known is likelier than months of silence.
+            overlaps = nearest > last + 1 and nearest - 12 >= first
+            return nearest // 12 - overlaps - self.years_back
         if self.mapping.year:
             return self.mapping.year
         latest = self.written + timedelta(days=2)

@@ -11,7 +11,9 @@ OWN = "c:"
 NOTHING = pl.lit(None, pl.String)
 PLACEHOLDERS = ["", "-", "--", "?", "n/a", "#n/a", "null", "(null)", "<null>", "nan", "(empty)", "[]", "{}"]
 
-BLANKS = " \t\r\n\0\xa0\u200b\u202f\u3000\ufeff"
+BLANKS = " \t\r\n\0␀\xa0\u200b\u202f\u3000\ufeff"
+
+NUL_PICTURE = "␀"  # stands for NUL, the one character that PostgreSQL refuses
 
 Source = str | pl.Expr
 
@@ -76,6 +78,10 @@ def address_of(source: Source) -> pl.Expr:
         return text.str.replace(r"^\[(.*)\](:\d+)?$", "$1").str.replace(r"^(?:::ffff:)?(\d+(?:\.\d+){3})(:\d+)?$", "$1")
 
     return col(source).map_batches(lambda values: per_value(values, bare), pl.String)
+
+
+def without_nul(text: pl.Expr) -> pl.Expr:
+    return text.str.replace_all("\0", NUL_PICTURE, literal=True)
 
 
 def tidy(text: pl.Expr) -> pl.Expr:

@@ -21,7 +21,10 @@ from detectors.core.errors import InputError
 from detectors.readers import limits
 
 HEAD_BYTES = 1 << 17
-DAMAGE = (OSError, RuntimeError, UnicodeError, zlib.error, isal_zlib.error, lzma.LZMAError, zstandard.ZstdError)
+DAMAGE: tuple[type[Exception], ...] = (
+    *(OSError, RuntimeError, UnicodeError, tarfile.TarError, zipfile.BadZipFile),
+    *(zlib.error, isal_zlib.error, lzma.LZMAError, zstandard.ZstdError),
+)
 
 
 class Member(io.RawIOBase):
@@ -38,8 +41,17 @@ class Member(io.RawIOBase):
             with damage_named(name):
                 self.stream = open_stream()
             self.head = self.unread = self.read(HEAD_BYTES)
+            self.skip_hole()
         except InputError as fault:
             self.fault = fault
+
+    def skip_hole(self) -> None:
+        """A log that was emptied while its program went on writing begins with as many zeros as it had bytes."""
+        while self.head.startswith(bytes(4)):
+            self.unread = self.unread.lstrip(b"\0")
+            if not (following := self.read(HEAD_BYTES)):
+                break
+            self.head = self.unread = following
 
     def read(self, size: int = -1) -> bytes:
         data, self.unread = self.unread[:size], self.unread[size:]
@@ -75,7 +87,7 @@ def damage_named(name: str) -> Iterator[None]:
         yield
     except EOFError:
         raise InputError(f"{name} is cut short: its compressed data ends early. Export or copy it again.") from None
-    except (*DAMAGE, tarfile.TarError, zipfile.BadZipFile) as error:
+    except DAMAGE as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"{name} is damaged, cut short or locked, and cannot be read: {cause}.") from None
 

@@ -9,7 +9,7 @@ import polars_hash
 from detectors.core.schema import FIELD
 from detectors.core.words import Kind
 from detectors.readers import limits
-from detectors.readers.columns import NOTHING, per_value, tidy, with_outcome, worked_out
+from detectors.readers.columns import NOTHING, per_value, tidy, with_outcome, without_nul, worked_out
 from detectors.readers.mapping import NAMED_CATEGORIES, NAMED_NUMBERS
 from detectors.readers.numbers import as_numbers, unreadable
 from detectors.readers.plan import Plan
@@ -44,6 +44,8 @@ def is_scored(plan: Plan) -> pl.Expr:
     mapping, format = plan.mapping, plan.layout.format
     needs = {Kind.ACTIVITY: ["entity", "time"], Kind.TRACES: ["entity", "action"]}.get(plan.kind, [])
     scored = pl.all_horizontal(pl.lit(True), *(pl.col(name).is_not_null() for name in needs))
+    if plan.kind is Kind.RECORDS:
+        scored &= pl.any_horizontal(pl.lit(False), pl.selectors.starts_with(FIELD).is_not_null())
     if format.context is not None and mapping.entity != format.standby:
         scored &= ~format.context.fill_null(False)
     return scored
@@ -73,7 +75,7 @@ def mapped_columns(texts: dict[str, pl.Series], plan: Plan) -> dict[str, pl.Seri
         if role == "number" or role in NAMED_NUMBERS:
             columns[column] = numbers = as_numbers(texts[name], plan.decimal_comma)
             if (wrong := unreadable(texts[name], numbers)) is not None:
-                flaws.append(pl.format("'{}' in {} is not a number", pl.lit(wrong).str.head(40), pl.lit(name)))
+                flaws.append(pl.format("'{}' in {} is not a number", excerpt(wrong), pl.lit(name)))
         else:
             clean = as_entity if role == "account" else resource_of if role == "resource" else value_of
             columns[column] = per_value(texts[name], clean, typed and role != "resource")
@@ -102,9 +104,13 @@ def field_columns(roles: dict[str, str]) -> dict[str, str]:
 
 
 def value_of(text: pl.Expr) -> pl.Expr:
-    return (
-        tidy(text).str.head(LONGEST_VALUE).str.normalize("NFC").str.replace_all("\0", "␀", literal=True)
-    )  # databases refuse NUL
+    alone = text.str.replace(r'^\["([^"\\]*)"\]$', "$1")  # search engines give each value as a list of one
+    return without_nul(tidy(alone).str.head(LONGEST_VALUE).str.normalize("NFC"))
+
+
+def excerpt(texts: pl.Series) -> pl.Expr:
+    """Enough of each text to find it by, for a message."""
+    return without_nul(pl.lit(texts).str.head(40))
 
 
 def resource_of(text: pl.Expr) -> pl.Expr:

@@ -105,6 +105,7 @@ def actor_and_action(given: Mapping, kind: Kind, free: dict[str, Profile]) -> tu
     others.sort(key=lambda name: -free[name].distinct)
     action = likeliest(given.action, *named("action", "call"))
     actors = [*named("entity"), *named("entity", loosely=True), *named("address", "host", loosely=True), *others]
+    actors = [name for name in actors if not free[name].matches(r"^[\w -]+/\d+\.\d")]  # an "agent" may be a browser
     entity = likeliest(given.entity, *actors, unless=action)
     # Beside an outcome, many unnamed columns are more likely to describe one sort of event than to name it.
     others = [] if named("outcome") and len(set(others) - {entity}) > 2 else others

@@ -17,6 +17,8 @@ COLUMNS = 2_000
 ENTITIES = 5_000_000
 ACTIONS = 100_000
 PATTERN_LENGTH = 2_000
+PATTERN_LINE = 16_384  # the characters of a line that a user's pattern sees
+PATTERN_SECONDS = 5  # at the start, and again for each MB: a hundred times what a usual pattern takes
 REPEATS = 1_000_000  # the most that one "message repeated" line can weigh
 
 

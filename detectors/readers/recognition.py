@@ -1,6 +1,7 @@
 """Tell a log's format from its first records."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -15,12 +16,16 @@ from detectors.readers.parsers import best_pattern, parser_for
 from detectors.readers.parsers.base import Parser
 from detectors.readers.parsers.carried import Carried
 from detectors.readers.parsers.json_lines import JsonLines
-from detectors.readers.parsers.pattern import Pattern
+from detectors.readers.parsers.pattern import Pattern, UserPattern
+from detectors.readers.parsers.text import decoder_for
+from detectors.readers.vocabulary import ranked
 
 # Where exporters and shippers put the original record: as an object, or as text.
-ENVELOPES = ("", "_source.", "result.", "properties.", "detail.", "event.", "AuditData.", "json.", "data.")
-CARRIERS = ("_raw", "result._raw", "AuditData", "CloudTrailEvent", "message", "@message", "log", "event", "raw")
-SHIPPERS = ("ecs", "winlogbeat", "journald")
+ENVELOPES = ("", "_source.", "fields.", "result.", "properties.", "detail.", "event.", "auditdata.", "json.", "data.")
+CARRIERS = (
+    *("_raw", "result._raw", "AuditData", "CloudTrailEvent", "message", "@message", "_source.message"),
+    *("log", "properties.log", "event", "raw"),
+)
 # Syslog comes last, since other formats travel in it.
 TEXT_FORMATS = {
     format.text: format
@@ -68,16 +73,27 @@ def parser_of(member: Member, mapping: Mapping) -> Parser:
     if member.fault:
         raise member.fault
     if mapping.pattern:
-        return parser_for(member, [Pattern(patterns=(mapping.pattern,))], forced=True)
+        return parser_for(member, [UserPattern(patterns=(mapping.pattern,))], forced=True)
     if mapping.format:
         require_one_of("format", mapping.format, tuple(FORMATS))
     chosen = FORMATS[mapping.format].text if mapping.format else None
     try:
-        return parser_for(member, list(TEXT_FORMATS), forced=False)
+        parser = parser_for(member, list(TEXT_FORMATS), forced=False)
     except InputError:
         if not chosen:
             raise
         return parser_for(member, [chosen], forced=True)
+    return (isinstance(parser, Pattern) and headed_table(member, parser)) or parser
+
+
+def headed_table(member: Member, pattern: Pattern) -> Parser | None:
+    """A header outranks a pattern, which takes the order of the fields for granted."""
+    if not pattern.matches(pl.Series(decoder_for(member.head).decode(member.head[:8192]).splitlines()[:1])):
+        with suppress(InputError):
+            table = parser_for(member, [], forced=False)
+            if marked(table) or ranked("time", list(table.names)):
+                return table
+    return None
 
 
 def layout_of(parser: Parser, sample: pl.DataFrame, mapping: Mapping) -> Layout:
@@ -97,9 +113,15 @@ def recognised(parser: Parser, sample: pl.DataFrame, mapping: Mapping) -> Layout
     found = [layout for layout in (carried(fitted, sample), marked(fitted)) if layout]
     if mapping.columns and set(mapping.columns) & set(fitted.names) and len(fitted.names) > 1:
         return plain
-    # A shipper's own fields, such as Elastic's, say more than the line that they were made from.
-    found.sort(key=lambda layout: (layout.format.name != mapping.format, layout.format.name not in SHIPPERS))
+    found.sort(key=lambda layout: (layout.format.name != mapping.format, not is_digested(layout)))
     return found[0] if found else plain
+
+
+def is_digested(layout: Layout) -> bool:
+    """A shipper's own fields say more than the line that they were made from, unless it only passed the line on."""
+    if layout.format.name != "ecs":
+        return layout.format.name in ("winlogbeat", "journald")
+    return not set(layout.spelling({"user.name", "source.ip", "event.action"}).values()).isdisjoint(layout.parser.names)
 
 
 def marked(parser: Parser) -> Layout | None:
@@ -108,7 +130,7 @@ def marked(parser: Parser) -> Layout | None:
     matches = [
         (len(mark), Layout(parser, format, envelope))
         for envelope in ENVELOPES
-        if any(name.startswith(envelope) for name in parser.names)
+        if any(name.lower().startswith(envelope) for name in parser.names)
         for format in FORMATS.values()
         for mark in format.marks
         if all(strict_key(envelope + name) in keys for name in mark)

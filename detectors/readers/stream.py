@@ -15,9 +15,10 @@ from detectors.core.progress import Progress
 from detectors.core.words import Kind
 from detectors.readers import limits
 from detectors.readers.batches import Batches
-from detectors.readers.clock import Clock
+from detectors.readers.clock import Clock, Span
 from detectors.readers.containers import Contents
-from detectors.readers.events import events_of
+from detectors.readers.distinct import Distinct
+from detectors.readers.events import events_of, excerpt
 from detectors.readers.mapping import Mapping, Reread
 from detectors.readers.parsers.base import fault
 from detectors.readers.plan import Plan
@@ -35,7 +36,7 @@ class EventStream:
         self.contents, self.clock, self.progress, self.evidence = contents, clock, progress, evidence
         self.batches = Batches(contents, clock.mapping)
         self.receipt = Receipt()
-        self.distinct = {"entity": pl.Series(dtype=pl.String), "action": pl.Series(dtype=pl.String)}
+        self.distinct = {"entity": Distinct("entities", limits.ENTITIES), "action": Distinct("actions", limits.ACTIONS)}
         self.has_ids = False
         self.flaws, self.first_flaw = 0, ""
 
@@ -64,9 +65,7 @@ class EventStream:
             time=self.clock.read(written, plan.layout.format.utc), row=pl.int_range(pl.len()) + receipt.read
         )
         if plan.kind is Kind.ACTIVITY and events["time"].has_nulls():
-            reason = pl.format("The time '{}' cannot be read", pl.lit(written).str.head(40)).fill_null(
-                "There is no time"
-            )
+            reason = pl.format("The time '{}' cannot be read", excerpt(written)).fill_null("There is no time")
             events = events.with_columns(
                 fault(pl.col("time").is_null() & (written.is_not_null() | plan.layout.plain), reason)
             )
@@ -93,9 +92,8 @@ class EventStream:
             each for each in (receipt.first, receipt.last, events["time"].min(), events["time"].max()) if each
         ]
         receipt.first, receipt.last = min(moments, default=None), max(moments, default=None)
-        for column, limit, what in (("entity", limits.ENTITIES, "entities"), ("action", limits.ACTIONS, "actions")):
-            self.distinct[column] = self.distinct[column].append(events[column].unique().drop_nulls()).unique()
-            limits.require_at_most(limit, len(self.distinct[column]), f"distinct {what}")
+        for column, distinct in self.distinct.items():
+            distinct.add(events[column])
 
     def nothing_read(self) -> InputError:
         unread, names = self.batches.unread, ", ".join(label for _, label, _ in self.contents.files[:3])
@@ -112,14 +110,19 @@ class EventStream:
             raise InputError(f"No record of {first.file} could be read. Line {first.line}: {first.reason}.")
         if whole:
             self.clock.require_certainty()
+        if whole and plan.kind is Kind.ACTIVITY and not receipt.first and not self.clock.mapping.kind:
+            raise Reread(kind=Kind.RECORDS)
         if whole and not receipt.accepted and plan.layout.format.standby and not self.clock.mapping.entity:
             raise Reread(entity=plan.layout.format.standby)
         receipt.format, receipt.kind = plan.layout.format.name, plan.kind
         receipt.mapping = replace(plan.mapping, day_first=self.clock.day_first)
-        receipt.entities, receipt.entity_noun = len(self.distinct["entity"]), plan.noun
+        counts = {column: distinct.count() for column, distinct in self.distinct.items()}
+        receipt.entities, receipt.entity_noun = counts["entity"], plan.noun
         notes = [note for each in self.batches.plans.values() if isinstance(each, Plan) for note in each.notes]
         if plan.mapping.entity and plan.mapping.entity == plan.layout.format.standby:
             notes.append(f"The log has nothing else to score, so its records were scored by {plan.mapping.entity}.")
+        if plan.kind is not plan.layout.format.kind and not (plan.layout.plain or receipt.first):
+            notes.append("The log has no times, so each of its records is scored by itself.")
         if self.flaws:
             notes.append(f"Numbers that could not be read were left empty ({self.flaws:,}), as on {self.first_flaw}.")
         notes += [f"{reject.file} was not read in full. {reject.reason}." for reject in unread[:5]]
@@ -136,7 +139,7 @@ def consume(
     progress: Progress,
     evidence: bool = True,
     name: str | None = None,
-    follows: datetime | None = None,
+    known: Span | None = None,
 ) -> Result:
     """Give a log's stream to a consumer, and a fresh one whenever the log disproves an assumption."""
     years_back = 0
@@ -145,7 +148,7 @@ def consume(
         # Some archivers and builds set every file's date to 1970 or 1980.
         written = datetime.fromtimestamp(contents.modified, UTC) if contents.modified > 1e9 else datetime.now(UTC)
         try:
-            return consumer(EventStream(contents, Clock(mapping, written, follows, years_back), progress, evidence))
+            return consumer(EventStream(contents, Clock(mapping, written, known, years_back), progress, evidence))
         except Reread as reread:
             years_back = reread.corrections.pop("years_back", years_back)
             mapping = replace(mapping, **reread.corrections)

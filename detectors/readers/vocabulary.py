@@ -11,15 +11,15 @@ NAMES = {
     "createdat created creationtime logtime when occurredat start stime zeit zeitstempel datum fecha heure",
     "entity": "user username userprincipalname upn userid account accountname actor actorname principal useremail "
     "email login loginname employee employeeid staff operator agent analyst entity subject srcuser sourceuser uid who "
-    "member customer customerid accountid clientid benutzer usuario utilisateur",
+    "principalemail member customer customerid accountid clientid benutzer usuario utilisateur",
     "action": "action activity eventname eventtype event operation actiontype activitytype eventaction command cmd op "
-    "verb method eventcode eventid type what task category aktion accion",
+    "activitydisplayname methodname verb method eventcode eventid type what task category aktion accion",
     "trace": "trace traceid pid processid process sequence sequenceid blockid session sessionid caseid",
     "call": "call syscall systemcall callname api apicall apiname function template templateid",
     "outcome": "outcome result status success succeeded successful issuccess failed failure statuscode resultcode "
     "responsecode httpstatus loginstatus loginsuccessful authresult",
     "address": "address ip ipaddress ipaddr srcip sourceip clientip remoteip remoteaddr remoteaddress sourceaddress "
-    "srcaddr clientaddress sourceipaddress src origh saddr",
+    "callerip srcaddr clientaddress sourceipaddress src origh saddr",
     "destination": "dstip destip destinationip dstaddr destinationaddress dst dest destination resph daddr",
     "host": "host hostname pc computer computername machine workstation device devicename server",
     "port": "dstport destport destinationport dport dsport respp",

@@ -43,7 +43,8 @@ class EventStore:
                 catalogue[upload] = Upload(receipt.kind, receipt.read, writer.parts, writer.first_new)
                 return receipt
 
-            return consume(write, [Path(path)], mapping, progress, name=name, follows=span_of(earlier)[1])
+            first, last = span_of(earlier)
+            return consume(write, [Path(path)], mapping, progress, name=name, known=first and last and (first, last))
 
     def withdraw(self, upload: str) -> None:
         with changing(self.folder) as catalogue:

@@ -7,6 +7,7 @@ import polars as pl
 from detectors.core.words import Kind
 from detectors.readers.columns import col, first, has, joined, named, part, with_outcome, words
 from detectors.readers.formats.base import Format
+from detectors.readers.formats.syslog import HEADER
 from detectors.readers.parsers.pattern import Pattern
 
 ACTIONS = {
@@ -24,19 +25,23 @@ ACTIONS = {
     "CONFIG_CHANGE": "audit policy changed",
     "DAEMON_END": "audit log stopped",
 }
-BOOKKEEPING = r"^(CRED_|CRYPTO_|LOGIN$|USER_ACCT|USER_END|USER_ROLE|PROCTITLE|PATH|CWD|EOE|BPF)"
+BOOKKEEPING = r"^(CRED_|CRYPTO_|LOGIN$|USER_ACCT|USER_END|USER_ROLE|EOE|BPF)"
+DETAILS = ["PROCTITLE", "PATH", "CWD"]  # of a call; ausearch prints them before it
+LINE_START = rf"^(?:{HEADER}audisp\S*: )?(?:node=(?P<node>\S+) )?"
 # The x86-64 numbers of the calls that audit rules usually watch. Enriched logs name them all.
-CALLS = {
+X86_64 = {
     **{"0": "read", "1": "write", "2": "open", "3": "close", "9": "mmap", "41": "socket", "42": "connect"},
     **{"43": "accept", "49": "bind", "54": "setsockopt", "56": "clone", "57": "fork", "59": "execve", "62": "kill"},
     **{"82": "rename", "83": "mkdir", "84": "rmdir", "87": "unlink", "90": "chmod", "92": "chown", "101": "ptrace"},
     **{"105": "setuid", "165": "mount", "175": "init_module", "176": "delete_module", "257": "openat"},
     **{"260": "fchownat", "263": "unlinkat", "264": "renameat", "268": "fchmodat", "313": "finit_module"},
 }
+CALLS = {f"c000003e {number}": name for number, name in X86_64.items()}
+CALLS |= {"40000003 11": "execve", "c00000b7 221": "execve"}  # i386 and AArch64
 
 
 def value(key: str) -> pl.Expr:
-    return first(part(pl.col("raw"), rf"""[ '\x1d]{key}="?([^\s"'\x1d]*)"""))
+    return first(part(pl.col("raw"), rf"""[ '\x1d]{key}="?([^\s"'\x1d,]*)"""))
 
 
 def account(uid: pl.Expr) -> pl.Expr:
@@ -45,10 +50,8 @@ def account(uid: pl.Expr) -> pl.Expr:
 
 
 FOUND = {
-    "call": first(
-        value("SYSCALL"), named(pl.when(value("arch") == "c000003e").then(value("syscall")), CALLS), value("syscall")
-    ),
-    "failed": first(value("res"), value("success")).is_in(["failed", "no", "0"]),
+    "call": first(value("SYSCALL"), named(joined(value("arch"), value("syscall")), CALLS), value("syscall")),
+    "failed": first(value("res"), value("success")).is_in(["failed", "failed)", "no", "0"]),
     "owner": first(account(first(value("AUID"), value("auid")))),
     "program": value("exe"),
     "address": value("addr"),
@@ -62,9 +65,12 @@ AUDITD = Format(
     "auditd",
     "Linux audit log",
     text=Pattern(
-        patterns=(r"^(?:node=(?P<node>\S+) )?type=(?P<type>\S+) msg=audit\((?P<time>[\d.:/ -]+):\d+\)",),
+        patterns=(
+            r"^type=(?P<type>[^ ]+) msg=audit\((?P<time>[0-9.]+):[0-9]+\)",
+            LINE_START + r"type=(?P<type>\S+) msg=audit\((?P<time>[\d.:/ -]+):\d+\)",
+        ),
         ignored=r"^(?:----|time->)",
-        together=r"^(?:node=\S+ )?type=\S+ msg=audit\(([^)]*)\)",
+        together=r" msg=audit\(([^)]*)\)",
     ),
     steps=(FOUND,),
     time="time",
@@ -75,6 +81,7 @@ AUDITD = Format(
     failed=col("failed"),
     # Of the steps of one sign-in, only a failed password is an attempt of its own.
     context=has("type", BOOKKEEPING)
+    | (col("type").is_in(DETAILS) & col("call").is_null())
     | ((col("type") == "USER_AUTH") & ~(col("failed") & has(pl.col("raw"), "op=PAM")))
     | ((col("type") == "USER_START") & ~signs_in)
     | has("program", "/crond?$"),

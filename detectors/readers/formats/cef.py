@@ -17,6 +17,7 @@ def value(key: str) -> pl.Expr:
     return after.str.splitn(PAIR, 2).struct[0].str.replace_many(["\\=", "\\\\"], ["=", "\\"])
 
 
+sent = part("header", f"({ISO_TIME.replace('T', '[T ]')}|{BSD_TIME})")
 outcome = first(value("outcome"), value("categoryOutcome"), value("act"))
 
 FORMATS = [
@@ -25,13 +26,13 @@ FORMATS = [
         "Common Event Format",
         text=Pattern(
             patterns=(
-                rf'^(?P<header>[^"|]*)CEF: ?\d[\d.]*\|(?P<vendor>{CELL})\|(?P<product>{CELL})\|{CELL}\|'
-                rf"(?P<class>{CELL})\|(?P<name>{CELL})\|(?P<severity>[^|=]*)(?:\||$)(?P<extension>.*)",
+                rf'^(?P<header><\d+>[^|]*|[^"|]*)CEF: ?\d[\d.]*\|(?P<vendor>{CELL})\|(?P<product>{CELL})\|{CELL}\|'
+                rf"(?P<class>{CELL})\|(?P<name>{CELL})\|(?:(?P<severity>[^|=]*)(?:\||$))?(?P<extension>.*)",
             )
         ),
         # Values may hold spaces, so only the next key ends one.
         steps=({"pairs": (" " + col("extension")).str.replace_all(r"\s+([\w.\[\]-]+=)", PAIR + "$1")},),
-        time=first(value("rt"), value("end"), value("start"), part("header", f"({ISO_TIME}|{BSD_TIME})"), value("art")),
+        time=first(value("rt"), value("end"), value("start"), sent, value("art")),
         entity=first(value("suser"), value("duser"), value("src"), value("shost")),
         action=words(first("name", "class")),
         failed=pl.when(has(first(outcome, "name"), FAILED_OUTCOME))

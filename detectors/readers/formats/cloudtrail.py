@@ -8,10 +8,12 @@ from detectors.readers.formats.base import Format, by_id
 failed = first("errorCode").is_not_null() | (col("responseElements.ConsoleLogin") == "Failure").fill_null(False)
 signs_in = col("eventName") == "ConsoleLogin"
 # A person's session is named after them; a machine's is named anew each time, so its role is the actor.
-session = part("userIdentity.arn", r":assumed-role/[^/]+/(.*@.*)")
-role = first("userIdentity.sessionContext.sessionIssuer.userName", part("userIdentity.arn", r":assumed-role/([^/]+)"))
-name = first("userIdentity.userName", "userName").replace("HIDDEN_DUE_TO_SECURITY_REASONS", None)
-root = pl.when(col("userIdentity.type") == "Root").then(pl.lit("root"))
+arn = first("userIdentity.arn", part("userIdentity", r'\barn(?:=|": ?")([^,"}]+)'))  # Athena's CSV has it in one cell
+session = first(part(arn, r":assumed-role/[^/]+/(.*@.*)"), part(arn, r"/AWSReservedSSO_[^/]+/(.*)"))
+role = first("userIdentity.sessionContext.sessionIssuer.userName", part(arn, r":assumed-role/([^/]+)"))
+name = first("userIdentity.userName", "userName", part(arn, r":user/(?:.*/)?(.*)"), "userIdentity.onBehalfOf.userId")
+name = name.replace("HIDDEN_DUE_TO_SECURITY_REASONS", None)
+root = pl.when((col("userIdentity.type") == "Root") | arn.str.ends_with(":root")).then(pl.lit("root"))
 
 FORMATS = [
     Format(

@@ -24,14 +24,28 @@ def or_zero(source: Source) -> pl.Expr:
     return first(source, pl.lit("0"))
 
 
+ZEEK_FIELDS = "id_orig_h id_orig_p id_resp_h id_resp_p proto service duration orig_bytes resp_bytes"
+# The default fields, for lines that have lost their header. Old versions have no local_resp.
+ZEEK_DEFAULT = Pattern(
+    patterns=(
+        r"^(?P<ts>[0-9.]{10,})\t[0-9A-Za-z]+\t"
+        + "".join(rf"(?P<{name}>[^\t]+)\t" for name in ZEEK_FIELDS.split())
+        + r"(?P<conn_state>[A-Z0-3]+)\t(?:[TF-]\t){1,2}[0-9]+\t[^\t]+\t"
+        + r"(?P<orig_pkts>[^\t]+)\t[^\t]+\t(?P<resp_pkts>[^\t]+)",
+    ),
+    ignored="^#",
+)
+
 ZEEK = Format(
     "zeek",
     "Zeek conn log",
     **CONNECTIONS,
     marks=(("ts", "id.orig_h", "conn_state"), ("ts", "id.orig_h", "orig_bytes")),
+    text=ZEEK_DEFAULT,
     time="ts",
     entity="id.orig_h",
     failed=has("conn_state", "^(S0|REJ|RSTOS0|SH)$") & (col("proto") == "tcp"),
+    context=~has("_path", "^conn"),  # other logs in the same stream
     categories=ends("id.resp_h", "id.resp_p", "proto") | {"service": "service", "status": "conn_state"},
     numbers={
         "duration": or_zero("duration"),
@@ -76,7 +90,7 @@ VPC_FLOW = Format(
     # The default fields, for files without a header. An export from CloudWatch puts a time before them.
     text=Pattern(
         patterns=(
-            r"^(?:\S+Z )?[2-9] (?:\d{12}|unknown|-) \S+ "
+            r"^(?:\S+Z )?[2-9] (?:\d+|unknown|-) \S+ "
             + "".join(rf"(?P<{name}>[^ ]+) " for name in VPC_FIELDS.split())
             + r"(?P<start>\d{9,}) (?P<end>\d{9,}) (?P<action>[^ ]+) [A-Z]+",
         ),
@@ -109,4 +123,4 @@ ARGUS = Format(
 )
 
 # The capture's parser assembles packets into connections, and describes them in Zeek's words.
-FORMATS = [ZEEK, replace(ZEEK, name="pcap", title="Packet capture", marks=()), SURICATA, VPC_FLOW, ARGUS]
+FORMATS = [ZEEK, replace(ZEEK, name="pcap", title="Packet capture", marks=(), text=None), SURICATA, VPC_FLOW, ARGUS]

@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from detectors.readers.columns import col, first, has, part, with_outcome, words
+from detectors.readers.columns import first, has, part, with_outcome, words
 from detectors.readers.formats.base import Format
 
-failed = pl.when(col("event.outcome").is_in(["success", "failure"])).then(col("event.outcome") == "failure")
+failed = pl.when(has("event.outcome", "success|failure")).then(has("event.outcome", "failure"))
 user = first("user.name", "user.email", "source.user.name", "client.user.name", "user.id")
 address = first("source.ip", "client.ip", "source.address")
 category = part("event.category", r"(\w+)")  # a list, or in older versions one word
@@ -19,7 +19,7 @@ FORMATS = [
     Format(
         "ecs",
         "Elastic Common Schema",
-        marks=(("@timestamp", "ecs.version"), ("@timestamp", "event.action"), ("@timestamp", "event.dataset")),
+        marks=tuple(("@timestamp", name) for name in ("ecs.version", "event.action", "event.dataset", "log.level")),
         time="@timestamp",
         entity=first(user, address),
         action=with_outcome(words(first("event.action", "http.request.method", category, "log.level")), failed),

@@ -3,7 +3,8 @@
 from detectors.readers.columns import first, has, words
 from detectors.readers.formats.base import Format, by_id
 
-time = first("@timestamp", "created_at")
+TIMES = ("@timestamp", "created_at")
+time = first(*TIMES)
 
 FORMATS = [
     Format(
@@ -11,8 +12,8 @@ FORMATS = [
         "GitHub audit log",
         marks=(
             ("action", "_document_id"),
-            ("action", "actor", "created_at", "org"),
-            ("action", "actor", "@timestamp", "org"),
+            ("action", "actor", "actor_location.country_code"),
+            *(("action", "actor", time, owner) for time in TIMES for owner in ("org", "repo", "business")),
         ),
         time=time,
         entity="actor",

@@ -2,27 +2,35 @@
 
 import polars as pl
 
-from detectors.readers.columns import col, first, has, named, words
+from detectors.readers.columns import col, first, has, named, part, words
 from detectors.readers.formats.base import Format
 
 ACTIONS = {
-    **dict.fromkeys(("login success", "successful login"), "sign-in"),
-    **dict.fromkeys(("login failure", "failed login"), "failed sign-in"),
+    **dict.fromkeys(("login success", "successful login", "logged in"), "sign-in"),
+    **dict.fromkeys(("login failure", "failed login", "failed to login", "failed to log in"), "failed sign-in"),
     **dict.fromkeys(("create user", "user creation"), "account created"),
     **dict.fromkeys(("grant admin privilege", "assign role", "role assign"), "privilege granted"),
     "2sv disable": "second factor removed",
-    "logout": "sign-out",
+    **dict.fromkeys(("logout", "logged out"), "sign-out"),
 }
 
 
 def of_first_event(path: str) -> pl.Expr:
     """`events` is a list, whose first is the one that was asked for; some shippers make it an object."""
-    return first(*(col("events").str.json_path_match(start + path) for start in ("$[0]", "$")))
+    return col("events").str.json_path_match("$[0]" + path)
 
 
-name = words(first(of_first_event(".name"), "name", "Event", "Event Name"))
+TITLE = "[?(@.name == 'doc_title')].value"
+# The older console says who did what in one sentence.
+SENTENCE = " (logged in|failed to log ?in|logged out)"
+name = words(
+    first(of_first_event(".name"), "events.name", "name", "Event", "Event Name", part("Event Description", SENTENCE))
+)
 action = first(named(name, ACTIONS), name)
-user = first("actor.email", "Actor", "User", "actor.key", "actor.profileId")
+user = first(
+    "actor.email", "Actor", "User", "actor.key", "actor.profileId", part("Event Description", "^(.+?)" + SENTENCE)
+)
+title = first(of_first_event(".parameters" + TITLE), col("events.parameters").str.json_path_match("$" + TITLE))
 
 FORMATS = [
     Format(
@@ -32,6 +40,7 @@ FORMATS = [
             ("id.time", "id.applicationName"),
             ("Date", "Event", "Description", "Actor"),
             ("Date", "Event", "Description", "User", "IP address"),
+            ("Date", "Event", "Document ID", "Actor"),
             ("Date", "Event Description", "IP Address"),
         ),
         steps=({"deed": action},),
@@ -46,7 +55,7 @@ FORMATS = [
             "account": pl.when(has("deed", "sign-in$")).then(user),
             "country": "networkInfo.regionCode",
             "application": "id.applicationName",
-            "resource": first(of_first_event(".parameters[?(@.name == 'doc_title')].value"), "doc_title", "Title"),
+            "resource": first(title, "doc_title", "Title"),
         },
     )
 ]

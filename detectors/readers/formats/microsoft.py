@@ -8,18 +8,7 @@ from detectors.readers.formats.base import Format, by_id
 NO_SUCH_ACCOUNT = "50034"
 # A step on the way to a sign-in, such as a prompt for the second factor, and no failure.
 INTERRUPTS = [
-    "50140",
-    "50074",
-    "50076",
-    "50072",
-    "50079",
-    "50058",
-    "50097",
-    "50125",
-    "50127",
-    "65001",
-    "16000",
-    "50199",
+    str(code) for code in (16000, 50058, 50072, 50074, 50076, 50079, 50097, 50125, 50127, 50140, 50199, 65001)
 ]
 
 code = first("status.errorCode", "Sign-in error code", "resultType", part("status", r'"errorCode": ?(\d+)'))
@@ -36,6 +25,7 @@ ENTRA = Format(
         ("userPrincipalName", "appDisplayName"),
         ("createdDateTime", "status.errorCode"),
         ("createdDateTime", "userPrincipalName"),
+        ("ResultType", "userPrincipalName", "ipAddress"),
         ("Request ID", "IP address", "Sign-in error code"),
         ("Date (UTC)", "IP address", "Status"),
     ),
@@ -74,6 +64,8 @@ ACTIONS = {
 operation = first("Operation", "Operations")
 # For a sign-in, ResultStatus says only that the request was handled.
 failed = (operation == "UserLoginFailed") | has("ResultStatus", "(?i)^(fail|false)").fill_null(False)
+# Older records call a wrong password UserLoggedIn too.
+failed |= has("LogonError", "^(InvalidUserNameOrPassword|UserAccountNotFound|IdsLocked|UserDisabled)").fill_null(False)
 actor = first("UserId", "UserIds").replace("Not Available", None)
 client = address_of(first("ClientIP", "ClientIPAddress", "ActorIpAddress"))
 unknown = (col("LogonError") == "UserAccountNotFound") | (col("ErrorNumber") == NO_SUCH_ACCOUNT)
@@ -87,8 +79,9 @@ M365 = Format(
         ("CreationTime", "Operation", "Workload"),
         ("CreationDate", "Operations", "UserIds"),
         ("CreationDate", "Operation", "UserId"),
+        ("OfficeWorkload", "Operation", "UserId"),
     ),
-    time=first("CreationTime", "CreationDate"),
+    time=first("CreationTime", "CreationDate", "TimeGenerated", "TimeGenerated [UTC]"),
     utc=True,
     entity=first(pl.when(unknown).then(client), actor, client),
     action=with_outcome(first(named(operation, ACTIONS), words(operation)), failed),
@@ -100,8 +93,8 @@ M365 = Format(
         "address": client,
         "account": pl.when(has(operation, "^UserLog")).then(actor),
         "user agent": first("UserAgent", agent, "ClientInfoString"),
-        "workload": "Workload",
-        "resource": "ObjectId",
+        "workload": first("Workload", "OfficeWorkload"),
+        "resource": first("ObjectId", "OfficeObjectId"),
     },
     identity=by_id("Id", "CreationTime", operation),
     has_ids=True,

@@ -19,8 +19,9 @@ FORMATS = [
                 r"(?:(?P<time>[0-9]{9,}\.[0-9]+) |[0-9]+[:.][0-9:.]+ )?"
                 r"(?:\(\+[ 0-9.]+\) )?(?:\[[ 0-9a-f?]+\] )*(?P<call>[a-z_][a-z0-9_]*)\(",
             ),
-            # The second half of a call, signals, exits, stack frames and dumps.
-            ignored=r"^[\[\]\w <>:.?]*?(?:<\.\.\. |--- |\+\+\+ )|^(?:strace: |Process \d+ |\) += | [>|*] )",
+            # The second half of a call, signals, exits, stack frames, dumps and the table of -C.
+            ignored=r"^[\[\]\w <>:.?]*?(?:<\.\.\. |--- |\+\+\+ |\[ Process PID=)"
+            r"|^(?:strace: |Process \d+ |\) += | [>|*] |% time |-{6} |[ 0-9]{3}\.[0-9]{2} +[0-9.]+ [ 0-9]+\w+$)",
         ),
         time="time",
         entity=first("pid", pl.col("file")),

@@ -24,12 +24,16 @@ class Rule:
 FROM = r" from (?P<address>[^ ]+)(?: port [0-9]+)?(?: ssh[0-9]?(?:: .*)?)?\s*$"
 GUESS = r"(?:invalid|illegal) user (?P<guess>.*)"
 PASSWORD = r"(?:password|keyboard-interactive[^ ]*)"
+DROPBEAR = r"'(?P<user>[^']+)' from (?P<address>[^ ]+):[0-9]+$"
 ADMINS = "(?:sudo|wheel|admin|root|adm|docker)"
 RULES = [
     Rule("failed password", rf"Failed {PASSWORD} for {GUESS}{FROM}", True, True),
     Rule("failed password", rf"Failed {PASSWORD} for (?P<user>[^ ]+){FROM}", True, True),
     Rule("accepted password", rf"Accepted {PASSWORD} for (?P<user>[^ ]+){FROM}", False, True),
     Rule("accepted key", rf"Accepted [^ ]+ for (?P<user>[^ ]+){FROM}", False, True),
+    Rule("failed password", rf"error: PAM: [Aa]uthentication (?:failure|error) for (?P<user>[^ ]+){FROM}", True, True),
+    Rule("failed password", rf"Bad (?:PAM )?password attempt for {DROPBEAR}", True, True),
+    Rule("accepted password", rf"(?:PAM p|P)assword auth succeeded for {DROPBEAR}", False, True),
     Rule("failed key", rf"Failed publickey for (?:{GUESS}|(?P<user>[^ ]+)){FROM}", True, True),
     # These two come before or after failed passwords, but are all that a server without passwords writes.
     Rule("unknown account", rf"(?:Invalid|Illegal) user (?P<guess>.*){FROM}", None, True),
@@ -73,6 +77,8 @@ MEANING = pl.Schema(
 
 
 def meanings(messages: pl.Series) -> pl.Series:
+    if messages.str.starts_with("[ID ").any():  # Solaris
+        messages = messages.str.replace(r"^\[ID [^\]]*\] ", "")
     left = messages.to_frame("message").with_row_index("at")
     everything = "|".join(without_names(rule.pattern) for rule in RULES)
     left = left.filter(pl.col("message").str.contains(f"^(?:{everything})"))

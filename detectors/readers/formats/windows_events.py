@@ -66,7 +66,7 @@ def windows_declaration(
     def among(codes: list[str]) -> pl.Expr:
         return col("code").is_in(codes)
 
-    security = has(provider, r"(?i)security(-auditing)?$|eventlog$").fill_null(True)
+    security = has(provider, r"(?i)security(.auditing\.?)?$|eventlog$").fill_null(True)
     known = pl.when(security).then(name_in(SECURITY)).when(has(provider, "(?i)sysmon")).then(name_in(SYSMON))
     source = col(provider).str.strip_prefix("Microsoft-Windows-")
     name = first(known, name_in(OTHERS), joined(pl.when(~security).then(source), pl.lit("event"), "code"))

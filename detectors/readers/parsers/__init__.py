@@ -28,6 +28,8 @@ NOT_LOGS = {
     b"7z\xbc\xaf": "a 7-Zip archive: pack the logs as zip or tar",
     b"Rar!": "a RAR archive: pack the logs as zip or tar",
     b"LPKSHHRH": "a binary journal: export it with journalctl -o json",
+    b"__CURSOR=": "a journal in its export format: export it with journalctl -o json",
+    b"<?xml": "an XML document: save a Windows log as EVTX or CSV",
     b"SQLite format": "a database: export its table as CSV",
     b"<!DOCTYPE html": "a web page, not a log",
     b"<html": "a web page, not a log",

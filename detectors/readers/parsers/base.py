@@ -47,7 +47,7 @@ def distinct_names(header: Iterable[str | None]) -> tuple[str, ...]:
     names: dict[str, None] = {}
     for position, cell in enumerate(header, 1):
         limits.require_at_most(limits.COLUMNS, position, "columns")
-        name = " ".join((cell or "").split()) or f"column {position}"
+        name = " ".join((cell or "").replace("\0", " ").split()) or f"column {position}"
         while name in names:
             name += f" {position}"
         names[name] = None

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -15,7 +16,7 @@ from detectors.readers.columns import OWN
 from detectors.readers.containers import Member
 from detectors.readers.parsers.base import Parser, fault
 from detectors.readers.parsers.header import find_header
-from detectors.readers.parsers.text import as_text, lines
+from detectors.readers.parsers.text import BLANK, as_text, lines
 from detectors.readers.time_layouts import layout_of
 
 SEPARATORS = ",\t;| "
@@ -32,7 +33,7 @@ class Delimited(Parser):
 
     def records(self, member: Member) -> Iterator[pl.DataFrame]:
         body = (frame.filter(pl.col("line") > self.preamble) for frame in lines(member, keep_blank=True))
-        filled = ~pl.col("raw").str.contains(rf'^[\s\x00\x1a"{self.separator}]*$')
+        filled = ~pl.col("raw").str.contains(rf'{BLANK}|^[\s"{self.separator}]*$')
         for frame in self.with_cells_whole(body):
             yield frame.filter(filled & ~pl.col("raw").is_in([self.header, f"\ufeff{self.header}"]))
 
@@ -75,31 +76,34 @@ class Delimited(Parser):
         return cells
 
     def split(self, records: pl.DataFrame, wanted: Sequence[str]) -> pl.DataFrame:
+        text = self.as_table(records["raw"])
+        if (table := self.plain_table(text, len(records))) is None:
+            records, text = self.made_regular(records)
+            positions = [str(position) for position, name in enumerate(self.names) if name in wanted]
+            table = pl.read_csv(text, separator=self.separator, infer_schema=False, columns=positions or ["0"])
+        columns = {self.names[int(column.name)]: column for column in table}
+        return records.with_columns(**{OWN + name: columns[name].rechunk() for name in wanted if name in columns})
+
+    def plain_table(self, text: bytes, rows: int) -> pl.DataFrame | None:
+        """Polars refuses a row with too many cells, so if the separators add up, none has too few."""
+        separators = np.count_nonzero(np.frombuffer(text, np.uint8) == ord(self.separator))
+        if separators == (rows + 1) * (len(self.names) - 1) and b'"' not in text and b"\r" not in text:
+            with suppress(pl.exceptions.ComputeError):
+                return pl.read_csv(text + b"\n", separator=self.separator, infer_schema=False)
+        return None
+
+    def made_regular(self, records: pl.DataFrame) -> tuple[pl.DataFrame, bytes]:
+        """The records with their problems, and a text in which every row has as many cells as the header."""
         raw, width, separator = records["raw"], len(self.names), self.separator.replace("|", r"\|")
-        if b'"' in (text := self.as_table(raw)) or b"\r" in text:
-            cell = rf'(?:[^"\r{separator}]*|"(?:[^"]|"")*")'
-            irregular = (~raw.str.contains(f"^{cell}(?:{separator}{cell}){{{width - 1}}}$")).arg_true()
-        else:
-            irregular = (raw.str.count_matches(self.separator, literal=True) != width - 1).arg_true()
-        if len(irregular):
-            rows = [
-                self.cells(row, strict=row.count('"') % 2 == 1 and "\n" not in row) for row in raw.gather(irregular)
-            ]
-            widths = pl.repeat(width, len(raw), eager=True).scatter(irregular, [len(row) for row in rows])
-            raw = raw.clone().scatter(
-                irregular, [self.quoted(row if len(row) == width else [""] * width) for row in rows]
-            )
+        cell = rf'(?:[^"\r{separator}]*|"(?:[^"]|"")*")'
+        if len(odd := (~raw.str.contains(f"^{cell}(?:{separator}{cell}){{{width - 1}}}$")).arg_true()):
+            rows = [self.cells(row, strict=row.count('"') % 2 == 1 and "\n" not in row) for row in raw.gather(odd)]
+            widths = pl.repeat(width, len(raw), eager=True).scatter(odd, [len(row) for row in rows])
+            raw = raw.clone().scatter(odd, [self.quoted(row if len(row) == width else [""] * width) for row in rows])
             reason = pl.format(f"The row has {{}} cells where the header has {width}", pl.lit(widths))
             records = records.with_columns(fault(widths == 0, "The row has a stray or unclosed quote"))
             records = records.with_columns(fault(widths != width, reason))
-            text = self.as_table(raw)
-        table = pl.read_csv(
-            text,
-            separator=self.separator,
-            infer_schema=False,
-            columns=[str(position) for position, name in enumerate(self.names) if name in wanted] or ["0"],
-        )
-        return records.with_columns(column.alias(OWN + self.names[int(column.name)]) for column in table)
+        return records, self.as_table(raw)
 
     def as_table(self, raw: pl.Series) -> bytes:
         """Under a header of positions, so that no name can repeat, nor the text begin like a compressed file."""
@@ -115,6 +119,8 @@ def recognise(head: str, whole: bool) -> Delimited | None:
     text_lines = text_lines if whole or len(text_lines) < 2 else text_lines[:-1]
     if any(line.startswith(('{"', '[{"')) for line in text_lines[:3]):
         return None
+    if sum(bool(re.match(r'\s*"[^"]*": ', line)) for line in text_lines[:200]) * 3 > len(text_lines[:200]):
+        return None  # indented JSON whose start is missing
     candidates = []
     for separator in SEPARATORS:
         rows = list(islice(rows_of(text_lines, separator), 200))

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 from typing import Any
 
@@ -17,12 +17,13 @@ import polars as pl
 from detectors.readers import limits
 from detectors.readers.containers import Member
 from detectors.readers.parsers.base import as_records
-from detectors.readers.parsers.json_lines import NOT_NUMBERS, TOO_DEEP, JsonLines, parsed, too_deep
-from detectors.readers.parsers.text import BLOCK_BYTES, blocks, lines
+from detectors.readers.parsers.json_lines import NOT_NUMBERS, TOO_DEEP, JsonLines, leaves, parsed, too_deep
+from detectors.readers.parsers.text import BLOCK_BYTES, blocks, lines, whole_lines
 
 # The keys under which APIs put their records.
 PAGES = {"records", "items", "value", "events", "results", "hits", "data", "logs", "entries", "logevents", "rows"}
 NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+LINE_PREFIX = r"^(?:\x1e|[0-9-]{10}T[0-9:.]+Z )\{"
 UNREADABLE = (ijson.JSONError, UnicodeError, ArithmeticError)
 TIME_KEY = re.compile(r"(time|timestamp|date|published|created_at|\bts)$", re.IGNORECASE)
 
@@ -37,8 +38,17 @@ class JsonRows(JsonLines):
 
 
 @dataclass(frozen=True)
+class PrefixedLines(JsonLines):
+    """One object a line, behind CloudWatch's time of arrival or the separator of RFC 7464."""
+
+    def records(self, member: Member) -> Iterator[pl.DataFrame]:
+        return (frame.with_columns(pl.col("raw").str.replace(LINE_PREFIX, "{")) for frame in lines(member))
+
+
+@dataclass(frozen=True)
 class JsonDocuments(JsonLines):
     prefix: str = ""  # where the records are, in ijson's notation; nowhere, if each document must be read whole
+    noted: bool = False  # it begins with a comment or a fence
 
     def records(self, member: Member) -> Iterator[pl.DataFrame]:
         texts, number, size, problem = list[str](), 1, 0, None
@@ -62,7 +72,8 @@ class JsonDocuments(JsonLines):
         reader = ijson.items_coro(found, self.prefix, multiple_values=True)
         unfinished = 0
         try:
-            for block in shallow(filter(None, blocks(member, 1 << 18))):
+            pieces = map(without_notes, whole_lines(member)) if self.noted else blocks(member, 1 << 18)
+            for block in shallow(filter(None, pieces)):
                 reader.send(NOT_NUMBERS.sub(rb"\1null", block) if b"NaN" in block or b"Infinity" in block else block)
                 unfinished = 0 if found else unfinished + len(block)
                 limits.require_at_most(limits.DOCUMENT_BYTES // limits.MB, unfinished // limits.MB, "MB in one record")
@@ -73,6 +84,10 @@ class JsonDocuments(JsonLines):
             yield from found
             raise
         yield from found
+
+
+def without_notes(text: bytes) -> bytes:
+    return re.sub(rb"(?m)^[ \t]*(?:```|//|#|/\*).*", b"", text)
 
 
 def shallow(blocks: Iterable[bytes]) -> Iterator[bytes]:
@@ -120,6 +135,15 @@ def text_of(record: Any) -> str:
 
 
 def recognise(head: str) -> JsonLines | None:
+    if re.match(LINE_PREFIX, head):
+        first = parsed(head[head.index("{") :].partition("\n")[0]) or {}
+        return PrefixedLines() if any(TIME_KEY.search(path[-1]) for path in leaves(first)) else None
+    bare = without_notes(head.encode()).decode()
+    parser = shape_of(bare)
+    return replace(parser, noted=bare != head) if isinstance(parser, JsonDocuments) else parser
+
+
+def shape_of(head: str) -> JsonLines | None:
     first_lines = [line for line in head.lstrip().split("\n", 20)[:20] if line.strip()]
     opening = "".join(head.lstrip()[:200].split())
     if delivery := re.match(r'\{"([Rr]ecords)":\[', opening):  # these come by the thousand

@@ -18,6 +18,8 @@ from detectors.readers.parsers.text import as_text, lines
 KeyPath = tuple[str, ...]
 NAMED_DEPTH = 8  # anything deeper stays JSON text
 NOT_NUMBERS = re.compile(rb'(": ?)(?:NaN|-?Infinity)(?=\s*[,}])')  # Python writes these, though JSON has none
+# Half of a surrogate pair, as cutting a text leaves. What is sound comes first, in the group.
+HALF_CHARACTERS = re.compile(r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..")
 TOO_DEEP = f"The record is nested more than {limits.JSON_DEPTH} deep, which is the limit"
 
 
@@ -34,7 +36,7 @@ class JsonLines(Parser):
         for text in sample["raw"]:
             paths.update(dict.fromkeys(leaves(parsed(text) or {})))
         # Keys that are data, such as a map by file name, must not crowd out the first ones seen.
-        kept = tuple(paths)[: limits.COLUMNS]
+        kept = tuple(path for path in paths if "\0" not in "".join(path))[: limits.COLUMNS]
         return replace(self, names=tuple(dict.fromkeys(map(".".join, kept))), paths=kept)
 
     def split(self, records: pl.DataFrame, wanted: Sequence[str]) -> pl.DataFrame:
@@ -64,7 +66,8 @@ class JsonLines(Parser):
         if unseen:
             found = raw.str.extract_many([f'"{key}"' for key in unseen]).explode().drop_nulls().unique()
             unseen -= {key[1:-1] for key in found}
-        return {path for path in paths if not unseen.intersection(path)}
+        objects = {path[:depth] for path in self.paths for depth in range(1, len(path))} - set(self.paths)
+        return {path for path in paths - objects if not unseen.intersection(path)}
 
 
 def parsed(text: str | None) -> dict[str, Any] | None:
@@ -72,6 +75,7 @@ def parsed(text: str | None) -> dict[str, Any] | None:
         value = orjson.loads(text or "")
     except orjson.JSONDecodeError:
         mended = NOT_NUMBERS.sub(rb"\1null", (text or "").encode()).decode().rstrip(", \t")
+        mended = HALF_CHARACTERS.sub(lambda found: found[1] or "\ufffd", re.sub(r",\s*}$", "}", mended))
         return parsed(mended) if mended != (text or "") else None
     return value if isinstance(value, dict) else None
 
@@ -121,9 +125,9 @@ def decoded(objects: pl.Series, paths: set[KeyPath]) -> dict[KeyPath, pl.Series]
         table = pl.read_ndjson(text, schema=schema_of(paths - parents) or {"": pl.String}, ignore_errors=True)
         if len(table) != len(objects):
             raise pl.exceptions.ComputeError("a record holds a line break")
-        values |= {path: mended(column, path, objects) for path, column in columns_of(table) if column.count()}
+        values |= {path: column for path, column in columns_of(table.rechunk()) if column.count()}
         if not (paths := paths & parents):
-            return values
+            return {path: mended(column, path, objects) for path, column in values.items()} if b"\\" in text else values
 
 
 def columns_of(table: pl.DataFrame, above: KeyPath = ()) -> Iterator[tuple[KeyPath, pl.Series]]:

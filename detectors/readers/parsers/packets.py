@@ -7,9 +7,11 @@ from typing import NamedTuple
 TCP, UDP, ICMP, ICMP6 = 6, 17, 1, 58
 # A link type → where it says which protocol follows (None: IP always does), and its header's length.
 LINKS = {1: (12, 14), 113: (14, 16), 276: (0, 20), 0: (None, 4), 108: (None, 4), 9: (None, 4)}
+LINKS |= {50: (None, 4), 104: (2, 4)}
 LINKS |= dict.fromkeys((12, 14, 101, 228, 229), (None, 0))
 VLANS, MPLS, PPPOE, IP = (0x8100, 0x88A8, 0x9100), 0x8847, 0x8864, (0x0800, 0x86DD)
 IP6_OPTIONS, IP6_FRAGMENT = (0, 43, 60), 44
+IP_IN_IP, GRE, GRE_OPTIONS = (4, 41), 47, 0xB000  # tunnels, whose inner packet is the one that counts
 ICMP_REPLIES = {ICMP: {8: 0, 0: 8}, ICMP6: {128: 129, 129: 128, 133: 134, 134: 133, 135: 136, 136: 135}}
 
 End = tuple[bytes, int]  # an address and a port
@@ -31,7 +33,7 @@ def packet_in(time: int, link: int, frame: bytes) -> Packet | None:
     try:
         at = ip_offset(link, frame)
         return None if at is None else ip_packet(time, frame, at)
-    except (StructError, IndexError):
+    except (StructError, IndexError, RecursionError):
         return None
 
 
@@ -67,6 +69,11 @@ def ip_packet(time: int, frame: bytes, at: int) -> Packet | None:
         return None
     if later_fragment:
         return None
+    if protocol in IP_IN_IP:
+        return ip_packet(time, frame, at)
+    if protocol == GRE:
+        flags, kind = unpack_from("!HH", frame, at)
+        return ip_packet(time, frame, at + 4 + 4 * (flags & GRE_OPTIONS).bit_count()) if kind in IP else None
     if protocol == TCP:
         port, other_port, sequence, words, flags = unpack_from("!HHI4xBB", frame, at)
         at += (words >> 4) * 4

@@ -1,10 +1,13 @@
-"""Text logs, through a regular expression. Polars' engine takes linear time, so no pattern can hang it."""
+"""Text logs, through a regular expression. Polars' engine never backtracks, and a user's pattern is timed too."""
 
 import re
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Self
 
+import numpy as np
 import polars as pl
 
 from detectors.core.errors import InputError
@@ -13,6 +16,8 @@ from detectors.readers.columns import OWN
 from detectors.readers.containers import Member
 from detectors.readers.parsers.base import Parser, fault
 from detectors.readers.parsers.text import lines
+
+STEP_BYTES = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -32,12 +37,14 @@ class Pattern(Parser):
         return replace(self, names=tuple(dict.fromkeys(name for each in self.patterns for name in groups_of(each))))
 
     def matches(self, lines: pl.Series) -> int:
-        return int(lines.str.contains("|".join(f"(?:{without_names(each)})" for each in self.patterns)).sum())
+        return int(
+            as_written(lines).str.contains("|".join(f"(?:{without_names(each)})" for each in self.patterns)).sum()
+        )
 
     def split(self, records: pl.DataFrame, wanted: Sequence[str]) -> pl.DataFrame:
-        left, found = records.select("raw").with_row_index("at"), []
+        left, found = as_written(records["raw"]).to_frame().with_row_index("at"), []
         for pattern in self.patterns:
-            groups = left["raw"].str.extract_groups(pattern).struct.unnest()
+            groups = self.extracted(left["raw"], pattern).struct.unnest()
             matched = groups.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
             columns = [group.alias(OWN + group.name) for group in groups if group.name in wanted]
             found.append(left.select("at").with_columns(columns).filter(matched))
@@ -47,6 +54,32 @@ class Pattern(Parser):
         return records.with_columns(
             *table.drop("at"), fault(table["at"].is_null(), "The line does not match the format")
         )
+
+    def extracted(self, texts: pl.Series, pattern: str) -> pl.Series:
+        return texts.str.extract_groups(pattern)
+
+
+@dataclass(frozen=True)
+class UserPattern(Pattern):
+    """Linear time can still mean hours, as for (a?{300}){100}. So it runs in short steps, against the clock."""
+
+    def extracted(self, texts: pl.Series, pattern: str) -> pl.Series:
+        texts, groups = texts.str.head(limits.PATTERN_LINE), pl.first().str.extract_groups(pattern)
+        done = texts.str.len_bytes().cast(pl.Int64).cum_sum().to_numpy()
+        starts = np.unique(done // STEP_BYTES, return_index=True)[1].tolist()
+        steps, started = [], time.monotonic()
+        for start, end in pairwise([*starts, len(texts)]):
+            steps.append(texts[start:end].to_frame().select(groups).to_series())
+            if time.monotonic() - started > limits.PATTERN_SECONDS * (1 + done[start] / limits.MB):
+                raise limits.LimitError("The pattern is too slow: use fewer groups, and no large counts such as {100}.")
+        return pl.concat(steps, rechunk=True)
+
+
+def as_written(raw: pl.Series) -> pl.Series:
+    """Without the colours of a terminal, or the hard spaces of a paste from a page."""
+    if not raw.str.contains("[\x1b\xa0]").any():
+        return raw
+    return raw.str.replace_all(r"\x1b\[[0-9;]*[mK]", "").str.replace_all("\xa0", " ")
 
 
 def spread(found: list[pl.DataFrame], length: int) -> pl.DataFrame:

@@ -1,7 +1,6 @@
 """Bytes to numbered lines, in bounded pieces."""
 
 import codecs
-import io
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -9,10 +8,12 @@ from typing import Any
 import polars as pl
 
 from detectors.readers import limits
+from detectors.readers.columns import without_nul
 from detectors.readers.containers import Member
 from detectors.readers.parsers.base import as_records, fault
 
 BLOCK_BYTES = 4 * limits.MB
+BLANK = r"^(?:[\s\x1a]*|```\w*)$"  # with the fence that a paste from a ticket brings
 TOO_LONG = f"The record is longer than {limits.RECORD_BYTES // limits.MB} MB, which is the limit"
 
 
@@ -60,13 +61,14 @@ def lines(member: Member, keep_blank: bool = False) -> Iterator[pl.DataFrame]:
     for text in whole_lines(member):
         records = as_records(pl.read_lines(text).to_series()[1:], number)
         number += len(records)
+        if b"\0" in text:  # a crash leaves runs of them between lines, and databases refuse them
+            records = records.with_columns(without_nul(pl.col("raw").str.strip_chars("\0")))
         if (too_long := records["raw"].str.len_bytes() > limits.RECORD_BYTES).any():
             shortened = pl.when(too_long).then(pl.col("raw").str.head(1000)).otherwise("raw")
             records = records.with_columns(fault(too_long, TOO_LONG), raw=shortened)
-        yield records if keep_blank else records.filter(pl.col("raw").str.contains(r"^[\s\x00\x1a]*$").not_())
+        yield records if keep_blank else records.filter(pl.col("raw").str.contains(BLANK).not_())
 
 
 def as_text(raw: pl.Series) -> bytes:
     """Records as one text again, for the polars readers."""
-    raw.to_frame().write_csv(text := io.BytesIO(), include_header=False, quote_style="never")
-    return text.getvalue()
+    return raw.str.join("\n").cast(pl.Binary).item()

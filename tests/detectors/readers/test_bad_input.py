@@ -1,5 +1,6 @@
 import json
 import random
+import re
 
 import pytest
 from hypothesis import given
@@ -28,6 +29,8 @@ SEEDS = [*(text.encode() for text in SAMPLES.values()), CLEAN.encode(), json.dum
         ("<!DOCTYPE html><title>Sign in</title>", "a web page"),
         ("Dear Sam,\nthe logs follow tomorrow.\nBest wishes\n", "no known format"),
         ("2024-03-15 10:00:00,123 INFO al in\n2024-03-15 10:00:01,456 WARN bo out\n", "no known format"),
+        ('<?xml version="1.0"?><Events/>', "an XML document"),
+        (json.dumps([RECORD] * 9, indent=1)[20:], "no known format"),
         (b"ElfFile\0" + bytes(100), "damaged or cut event log"),
         (b"PAR1\x15" + bytes(100), "damaged or cut Parquet"),
         (b"\xd0\xcf\x11\xe0" + bytes(100), "no workbook"),
@@ -70,6 +73,39 @@ def test_a_bad_row_costs_no_other(tmp_path, line, reason):
 def test_a_bad_json_line_costs_no_other(tmp_path, line):
     receipt = reading_of(tmp_path, line + "\n" + json_lines(RECORD, RECORD, RECORD) + line).receipt
     assert (receipt.accepted, [reject.line for reject in receipt.rejects]) == (3, [1, 5])
+
+
+def test_a_short_row_and_a_long_one_do_not_make_up_for_each_other(tmp_path):
+    receipt = reading_of(tmp_path, CLEAN + "2024-03-16T00:00:00Z,bob,a\n2024-03-16T00:00:00Z,bob,a,1,").receipt
+    assert (receipt.accepted, [reject.line for reject in receipt.rejects]) == (4, [5])
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "time,user,action,by\0tes,note\n"
+        + "2024-03-13T09:00:00Z,a\0l,i\0n,1,x\0y\n"
+        + "2024-03-13T09:00:00Z,al,in,1,x\n" * 30
+        + "2024-03-13T09:00:00Z,al,in,t\0o,x\nso\0on,al,in,1,x\n",
+        json_lines(
+            *[RECORD | {"user": "a\0l", "action": "i\0n", "bytes": 1, "k\0": "v", "note": "x\0y"}] * 30,
+            RECORD | {"bytes": "t\0o"},
+            RECORD | {"time": "so\0on"},
+        ),
+    ],
+    ids=["CSV", "JSON"],
+)
+def test_no_nul_leaves_the_reader_since_postgresql_refuses_it(tmp_path, log):
+    reading = reading_of(tmp_path, log)
+    assert reading.events.select("entity", "action", "f:note").row(0) == ("a␀l", "i␀n", "x␀y")
+    assert (reading.receipt.rejected, len(reading.receipt.assumptions)) == (1, 1)
+    assert not re.search(r"(?<!\\)\\x00", repr((reading.receipt, reading.events.to_dicts())))
+
+
+def test_half_a_character_in_json_costs_nothing(tmp_path):
+    records = [RECORD | {"action": "cut \ud83d"}, RECORD | {"action": "whole 😀"}]
+    reading = reading_of(tmp_path, json_lines(*records) + "{broken\n")
+    assert reading.events["action"].to_list() == ["cut \ufffd", "whole 😀"]
 
 
 def test_brackets_in_a_logs_text_are_no_nesting(tmp_path):

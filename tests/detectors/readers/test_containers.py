@@ -83,3 +83,7 @@ def test_archives_nested_past_the_limit_are_refused(tmp_path):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(InputError, match=r"There is no file .*gone"):
         read(tmp_path / "gone")
+
+
+def test_the_hole_that_rotation_by_truncating_leaves_costs_no_line(tmp_path):
+    assert facts(reading_of(tmp_path, bytes(5 * limits.MB + 1) + DATA)) == facts(reading_of(tmp_path, DATA))

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from detectors.core.errors import InputError
-from detectors.readers import Mapping, Receipt, preview, read
+from detectors.readers import Mapping, Receipt, limits, preview, read
 from tests.detectors.logs import CLEAN, at, facts, reading_of, saved, scored
 
 WIDE = "id,date,pc,employee,src_ip,activity,result,lat,note\n" + "".join(
@@ -35,6 +35,8 @@ def test_columns_get_their_roles_by_name_and_content(tmp_path):
         ("ts,src_ip,dst_ip,dst_port\n2024-03-15 10:00,10.0.0.1,10.0.0.2,22\n", "records", "src_ip", None),
         ("trace,call\n1,5\n1,6\n2,5\n", "traces", "trace", "call"),
         ("pid,time,syscall\n1,2024-03-15 10:00,open\n", "traces", "pid", "syscall"),
+        ("when,ip,agent,op\n2024-03-15 10:00,10.0.0.1,curl/8.1,get\n", "activity", "ip", "op"),
+        ("time,user,action\nMar 15 2024 10:00:00 AM,al,in\n", "activity", "user", "action"),
         ("when,ip,result\n2024-03-15 10:00,10.0.0.1,failure\n", "activity", "ip", None),
         (
             "EventTime,TargetUserName,SourceIp,EventText\n2024-03-15 10:00,al,::1,in\n",
@@ -136,3 +138,14 @@ def test_a_pattern_that_cannot_work_says_why(tmp_path, pattern, cause):
 def test_a_pattern_that_would_backtrack_for_ever_ends(tmp_path):
     log = "2024-03-15 aa\n2024-03-15 " + "a" * 5000 + "!\n"
     assert reading_of(tmp_path, log, pattern=r"(?P<time>\S+) (?P<user>(a+)+)$").receipt.rejected == 1
+
+
+def test_a_pattern_that_outlasts_its_time_is_stopped_within_a_few_lines(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "PATTERN_SECONDS", 0.001)
+    with pytest.raises(InputError, match="The pattern is too slow"):
+        reading_of(tmp_path, ("ab" * 50 + "\n") * 100_000, pattern=r"(?P<user>(?:[ab]?){300})$")
+
+
+def test_a_pattern_reads_a_long_log_in_steps_without_losing_a_line(tmp_path):
+    reading = reading_of(tmp_path, TEXT * 2_000, pattern=PATTERN)
+    assert reading.events["entity"].to_list() == ["alice", "bob"] * 2_000

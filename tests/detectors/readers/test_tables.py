@@ -65,6 +65,10 @@ SAVED_AS = {
         )
     ),
     "an indented array": json.dumps(RECORDS, indent=2),
+    "JSON in a fence": f"```json\n{json.dumps(RECORDS, indent=2)}\n```\n",
+    "JSON under a comment": f"// exported by Sam\n{json.dumps(RECORDS, indent=2)}",
+    "JSON Lines with trailing commas": json_lines(*RECORDS).replace("}", ",}"),
+    "a table in a fence": f"```csv\n{CLEAN}```\n",
     "an array on one line": json.dumps(RECORDS),
     "an array with a line each": "[\n" + ",\n".join(map(json.dumps, RECORDS)) + "\n]",
     "an API page": json.dumps({"next": None, "total": 3, "result": {"trail": RECORDS}}, indent=1),
@@ -98,6 +102,11 @@ def test_accents_survive_each_encoding(tmp_path, encoding):
 def test_a_cell_may_hold_separators_quotes_and_line_breaks(tmp_path):
     reading = reading_of(tmp_path, CLEAN.replace("download", '"a, ""b""\n\nc"'))
     assert reading.events["action"].to_list() == ["login", 'a, "b"\n\nc', "logout"]
+
+
+def test_a_row_of_placeholders_is_no_record_to_score(tmp_path):
+    receipt = reading_of(tmp_path, "a,b\n-,-\n1,2\n3,4\n").receipt
+    assert (receipt.accepted, receipt.skipped) == (2, 1)
 
 
 def test_actions_that_differ_in_letter_case_take_the_commonest_spelling(tmp_path):

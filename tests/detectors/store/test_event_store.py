@@ -1,3 +1,4 @@
+import os
 from datetime import date, timedelta
 
 import polars as pl
@@ -154,3 +155,11 @@ def test_overlapping_late_and_shuffled_exports_give_the_events_of_one_clean_file
     add(clean, "all", log(sorted(events)))
     assert stored(pieces).drop("row").sort("id").equals(stored(clean).drop("row").sort("id"))
     assert sum(receipt.accepted for receipt in receipts) == len(events) == pieces.daily()["events"].sum()
+
+
+@pytest.mark.parametrize("last", ["Sep  9", "Dec 31"])
+def test_a_long_log_without_years_counts_once_when_it_comes_again(store, tmp_path, last):
+    line = "{} 10:00:00 gate sshd[1]: Accepted password for al from ::1 port 1 ssh2\n"
+    path = saved(tmp_path, "".join(map(line.format, ["Jan  5", "Apr  1", "Jul  1", last])))
+    os.utime(path, (at("2025-01-01").timestamp(),) * 2)
+    assert [store.add(upload, path).duplicates for upload in "ab"] == [0, 4]

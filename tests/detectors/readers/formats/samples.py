@@ -17,7 +17,7 @@ def table(*records):
     return text.getvalue()
 
 
-def tcp_capture(*segments):
+def tcp_capture(*segments, tunnel=b""):
     """Each segment is its second, whether the client sent it, its flags, its sequence number and its payload."""
     handshake = [(0, True, 2, 100, b""), (0, False, 18, 500, b"")]
     request = (1, True, 16, 101, b"GET / HTTP/1.1")
@@ -27,7 +27,9 @@ def tcp_capture(*segments):
         ends = [(b"\n\0\0\1", 40000), (b"\n\0\0\2", 8080)]
         (source, port), (target, other_port) = ends if from_client else ends[::-1]
         tcp = struct.pack("!HHI4xBB6x", port, other_port, sequence, 0x50, flags) + payload
-        frame = bytes(12) + struct.pack("!HBxH5xB2x4s4s", 0x800, 0x45, 20 + len(tcp), 6, source, target) + tcp
+        frame = (
+            bytes(12) + b"\x08\0" + tunnel + struct.pack("!BxH5xB2x4s4s", 0x45, 20 + len(tcp), 6, source, target) + tcp
+        )
         data += struct.pack("<IIII", 1710496800 + second, 0, len(frame), len(frame)) + frame
     return data
 
@@ -46,6 +48,9 @@ TRAIL = {
     "sourceIPAddress": "10.0.0.1",
 }
 TRAIL |= {"userIdentity": {"userName": "al"}, "responseElements": {"ConsoleLogin": "Failure"}}
+REQUEST = {"auditID": "1", "verb": "get", "requestReceivedTimestamp": WHEN, "user": {"username": "al"}}
+REQUEST |= {"sourceIPs": ["10.0.0.1"], "responseStatus": {"code": 403}}
+WEB_TIME = "15/Mar/2024:10:00:00 +0000"
 SSH = "Failed password for al from 10.0.0.1 port 22 ssh2"
 LOGON = {"TargetUserName": "al", "SubjectUserName": "PC$", "IpAddress": "::ffff:10.0.0.1"}
 PROSE = (
@@ -58,9 +63,67 @@ FAILURES = {
     "authlog rsyslog": f"2024-03-15T11:00:00.000+01:00 gate sshd[7]: {SSH}\n",
     "authlog RFC 5424": f'<38>1 {WHEN} gate sshd 7 - [a b="c"] {SSH}\n',
     "authlog in Splunk": table({"_time": WHEN, "_raw": f"Mar 15 11:00:00 gate sshd[7]: {SSH}", "host": "gate"}),
+    "authlog journalctl short-full": f"Fri 2024-03-15 10:00:00 UTC gate sshd[7]: {SSH}\n",
+    "authlog journalctl short-unix": f"1710496800.000000 gate sshd[7]: {SSH}\n",
+    "authlog with colours and NULs": f"\0\0\0\0{WHEN} gate sshd[7]:\xa0\x1b[1;31m{SSH}\x1b[0m\0\n",
+    "authlog Solaris": f"{WHEN} gate sshd[7]: [ID 800047 auth.info] {SSH}\n",
+    "authlog FreeBSD": f"{WHEN} <auth.err> gate sshd[7]: error: PAM: authentication error for al from 10.0.0.1\n",
+    "authlog OpenWrt": "Fri Mar 15 10:00:00 2024 authpriv.warn dropbear[7]: "
+    "Bad password attempt for 'al' from 10.0.0.1:4433\n",
+    "authlog passed on by Filebeat": json_lines(
+        {"@timestamp": "2025-01-01T00:00:00Z", "ecs": {"version": "8"}, "message": f"{WHEN} gate sshd[7]: {SSH}"}
+    ),
+    "journald json-seq": "\x1e" + json_lines({"__REALTIME_TIMESTAMP": "1710496800000000", "MESSAGE": SSH}),
     "journald JSON": json_lines({"__REALTIME_TIMESTAMP": "1710496800000000", "_COMM": "sshd", "MESSAGE": SSH}),
     "auditd raw": "type=USER_AUTH msg=audit(1710496800.000:9): pid=7 auid=4294967295 msg='op=PAM:authentication "
     'acct="al" exe="/usr/sbin/sshd" addr=10.0.0.1 res=failed\'\n',
+    "auditd old, in syslog": f"{WHEN} gate audispd: type=USER_LOGIN msg=audit(1710496800.000:9): user pid=7 "
+    'msg=\'acct="al": exe="/usr/sbin/sshd" (hostname=?, addr=10.0.0.1, terminal=sshd res=failed)\'\n',
+    "access in syslog": f'Mar 15 10:00:00 web nginx: 10.0.0.1 - al [{WEB_TIME}] "GET / HTTP/1.1" 403 1\n',
+    "access with bare quotes": f'"10.0.0.1, 10.9.9.9" - al [{WEB_TIME}] "GET /?a=f("b") HTTP/1.1" 403 1\n',
+    "access_json nginx": json_lines(
+        {"time_local": WEB_TIME, "remote_addr": "10.0.0.1", "remote_user": "al", "request": "GET /", "status": 403}
+    ),
+    "iis without a date field": "#Date: 2024-03-15 00:00:00\n#Fields: time c-ip cs-username sc-status\n"
+    "10:00:00 10.0.0.1 al 403\n",
+    "iis without a header": "2024-03-15 10:00:00 10.0.0.9 GET /a - 443 al 10.0.0.1 Mozilla/5.0 - 403 0 0 15\n",
+    "iis with quotes in a query": "#Fields: date time cs-uri-query c-ip cs-username cs(Cookie) sc-status\n"
+    '2024-03-15 10:00:00 "><b> 10.0.0.1 al a="b" 403\n',
+    "iis with quoted cells": "#Fields: date time c-ip cs-username cs(User-Agent) sc-status\n"
+    '2024-03-15 10:00:00  10.0.0.1 al "A B" 403\n',
+    "cef RFC 5424 without a severity": f'<134>1 {WHEN} gate app - - [a b="c"] '
+    "CEF:0|A|B|1|7|Login|suser=al src=10.0.0.1 outcome=failure\n",
+    "cloudtrail from CloudWatch": f"{WHEN} {json_lines(TRAIL)}",
+    "cloudtrail single sign-on": json_lines(
+        TRAIL | {"userIdentity": {"arn": "arn:aws:sts::1:assumed-role/AWSReservedSSO_Admin_1/al"}}
+    ),
+    "cloudtrail Athena CSV": "useridentity,eventtime,eventsource,eventname,sourceipaddress,errorcode\n"
+    f'"{{type=IAMUser, arn=arn:aws:iam::1:user/al, accountid=1}}",{WHEN},s3,ListBuckets,10.0.0.1,AccessDenied\n',
+    "entra Log Analytics": f"TimeGenerated,ResultType,UserPrincipalName,IPAddress\n{WHEN},50126,al,10.0.0.1\n",
+    "m365 Graph": json.dumps({"value": [{"createdDateTime": WHEN, "userPrincipalName": "al", "auditData": M365}]}),
+    "m365 older sign-in": json_lines(M365 | {"Operation": "UserLoggedIn", "LogonError": "InvalidUserNameOrPassword"}),
+    "m365 Sentinel": f"TimeGenerated,Operation,OfficeWorkload,UserId,ClientIP\n{WHEN},UserLoginFailed,A,al,10.0.0.1\n",
+    "gworkspace older console": f"Event Description,IP Address,Date\nal failed to login,10.0.0.1,{WHEN}\n",
+    "github enterprise": f"action,actor,business,@timestamp,actor_ip\nuser.failed_login,al,acme,{WHEN},10.0.0.1\n",
+    "k8s AKS": json_lines({"time": WHEN, "category": "kube-audit", "properties": {"log": json.dumps(REQUEST)}}),
+    "ecs fields of a search": json_lines(
+        {
+            "fields": {"@timestamp": [WHEN], "user.name": ["al"], "source.ip": ["10.0.0.1"]}
+            | {"event.action": ["login"], "event.outcome": ["failure"]}
+        }
+    ),
+    "winlogbeat without winlog.event_id": json_lines(
+        {"@timestamp": WHEN, "event": {"code": "4625"}, "winlog": {"channel": "Security", "event_data": LOGON}}
+    ),
+    "eventviewer_csv German": "Ebene,Datum und Uhrzeit,Quelle,Ereignis-ID,Aufgabenkategorie\n"
+    "Informationen,15.03.2024 10:00:00,Microsoft-Windows-Security-Auditing,4625,Anmelden,"
+    '"Fehler.\n\tKontoname:\t\tPC$\n\n\tKontoname:\t\tal\n\tQuellnetzwerkadresse:\t10.0.0.1"\n',
+    "windows_text XML": "<Event xmlns='x'><System><EventID Qualifiers='0'>4625</EventID>"
+    f"<TimeCreated SystemTime='{WHEN}'/></System><EventData><Data Name='TargetUserName'>al</Data>"
+    "<Data Name='IpAddress'>10.0.0.1</Data></EventData></Event>\n",
+    "windows_text in Splunk": table(
+        {"_time": WHEN, "_raw": f"03/04/2024 10:00:00 AM\nLogName=Security\nEventCode=4625\nMessage={PROSE}"}
+    ),
     "access behind a proxy": 'shop:443 10.0.0.1, 10.9.9.9 - al [15/Mar/2024:10:00:00 +0000] "GET /a\\" HTTP/2" 403 -\n',
     "iis W3C": "#Fields: date time c-ip cs-username cs-method sc-status\n2024-03-15 10:00:00 10.0.0.1 C\\al GET 403\n",
     "cef in syslog": "Mar 15 2024 10:00:00 gate CEF:0|A|B\\|C|1|7|Login|3|"
@@ -115,16 +178,7 @@ FAILURES = {
     ),
     "gworkspace console CSV": f"Date,Event,Description,User,IP address\n{WHEN},Failed login,al failed,al,10.0.0.1\n",
     "github export": "action,actor,org,created_at,actor_ip\nuser.failed_login,al,acme,1710496800000,10.0.0.1\n",
-    "k8s event": json_lines(
-        {
-            "auditID": "1",
-            "verb": "get",
-            "requestReceivedTimestamp": WHEN,
-            "user": {"username": "al"},
-            "sourceIPs": ["10.0.0.1"],
-            "responseStatus": {"code": 403},
-        }
-    ),
+    "k8s event": json_lines(REQUEST),
     "ecs dotted and nested": json_lines(
         {
             "@timestamp": WHEN,
@@ -160,6 +214,12 @@ FAILURES = {
 CONNECTIONS = {
     "zeek TSV": "#separator \\x09\n#fields\tts\tid.orig_h\tid.resp_h\tid.resp_p\tproto\torig_bytes\tmissed_bytes\n"
     "1710496800.0\t10.0.0.1\t10.0.0.2\t8080\ttcp\t14\t0\n#close\n",
+    "zeek without a header": "1710496800.0\tC1\t10.0.0.1\t4\t"
+    "10.0.0.2\t8080\ttcp\t-\t1\t14\t0\tSF\t-\t0\tS\t1\t5\t1\t5\n",
+    "zeek with labels after spaces": "#fields\tts\tid.orig_h\tid.resp_h\tid.resp_p\tproto\torig_bytes   label\n"
+    "1710496800.0\t10.0.0.1\t10.0.0.2\t8080\ttcp\t14   Benign\n",
+    "vpcflow in another order": "version account-id instance-id dstaddr srcaddr srcport dstport protocol packets bytes "
+    "start end action log-status\n3 1 i-1 10.0.0.2 10.0.0.1 4 8080 6 1 14 1710496800 1710496860 ACCEPT OK\n",
     "zeek JSON": json_lines(
         {
             "ts": WHEN,

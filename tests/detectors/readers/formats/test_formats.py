@@ -79,6 +79,29 @@ def test_packets_are_assembled_into_connections_of_the_client(tmp_path, segments
     ]
 
 
+@pytest.mark.parametrize(("protocol", "header"), [(4, b""), (47, b"\0\0\x08\0"), (47, b"\x20\0\x08\0key!")])
+def test_a_connection_in_a_tunnel_is_read_as_it_would_be_outside(tmp_path, protocol, header):
+    tunnel = b"\x45" + bytes(8) + bytes([protocol]) + bytes(10) + header
+    assert facts(reading_of(tmp_path, tcp_capture(tunnel=tunnel))) == facts(reading_of(tmp_path, tcp_capture()))
+
+
+def test_equal_w3c_rows_under_other_dates_are_no_duplicates(tmp_path):
+    for day in ("15", "16"):
+        saved(tmp_path, FAILURES["iis without a date field"].replace("03-15", f"03-{day}"), day)
+    assert read(tmp_path).events["time"].dt.day().to_list() == [15, 16]
+
+
+def test_a_vendors_log_without_times_is_scored_record_by_record_and_says_so(tmp_path):
+    receipt = reading_of(tmp_path, "CEF:0|A|B|1|7|Login|3|suser=al src=10.0.0.1\n").receipt
+    assert (receipt.kind, receipt.accepted) == ("records", 1)
+    assert "has no times" in receipt.assumptions[0]
+
+
+def test_straces_summary_is_no_record(tmp_path):
+    summary = "% time     seconds  usecs/call     calls    errors syscall\n------ ---\n 50.00    0.000010  5  2  read\n"
+    assert reading_of(tmp_path, STRACE * 2 + summary).receipt.read == 4
+
+
 def test_a_cut_capture_keeps_its_connections(tmp_path):
     receipt = reading_of(tmp_path, tcp_capture()[:-5]).receipt
     assert (receipt.accepted, receipt.rejected) == (1, 1)

@@ -69,6 +69,12 @@ def test_the_interleaved_lines_of_an_audit_event_are_one_record(tmp_path):
     assert reading.events["raw"][0].count("\n") == 1
 
 
+def test_ausearch_may_print_a_calls_details_before_it(tmp_path):
+    stamp = "msg=audit(03/15/2024 10:00:00.000:9) :"
+    log = f"----\ntype=PROCTITLE {stamp} proctitle=id\ntype=SYSCALL {stamp} arch=x86_64 syscall=execve auid=al\n"
+    assert scored(reading_of(tmp_path, log), "entity", "action") == [("al", "program run")]
+
+
 def test_an_audit_log_can_be_read_as_system_calls_by_process(tmp_path):
     assert scored(reading_of(tmp_path, AUDIT, kind="traces"), "entity", "action") == [("7", "execve")]
 
