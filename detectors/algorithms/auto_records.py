@@ -38,9 +38,9 @@ class AutoRecords(Detector):
         self.fitted = {"rulers": [vars(Ruler.fit(values)) for values in sample.T]}
 
         references = self.places(sample[:most] if len(sample) > 1 else sample[[0, 0]])
-        doubt = mean_distance(references, references, CLUMP_SHARE * len(references))
+        doubt = distances(references, references, CLUMP_SHARE * len(references))[:, -1]
         is_ordinary = doubt <= np.quantile(doubt, 1 - DOUBTED_SHARE, method="higher")
-        spacings = mean_distance(references, references[is_ordinary], NEAR)
+        spacings = distances(references, references[is_ordinary], NEAR).mean(axis=1)
         self.fitted |= {
             "ordinary": references[is_ordinary],
             "doubted": references[~is_ordinary],
@@ -83,6 +83,6 @@ class AutoRecords(Detector):
         return np.stack([Ruler(**ruler).place(values) for ruler, values in columns], axis=1, dtype=np.float32)
 
 
-def mean_distance(places: Floats, references: Floats, count: float) -> Floats:
+def distances(places: Floats, references: Floats, count: float) -> Floats:
     count = min(max(int(count), NEAR), len(references) - 1)
-    return in_blocks(lambda block: nearest(block, references, count)[0].mean(axis=1), places)
+    return in_blocks(lambda block: nearest(block, references, count)[0], places)

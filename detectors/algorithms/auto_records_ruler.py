@@ -8,7 +8,7 @@ import numpy as np
 from detectors.core.points import Floats
 
 BULK, SHOULDER, TAIL = 2 / 3, 0.9, 0.99  # quantiles of the distance from the median
-RARITY_WEIGHT = 0.2
+RARITY_WEIGHT = 0.1
 KNOTS_A_NAT = 20
 # The tail thins out tenfold every decade. Past so many of them a value is off the scale, and each one more adds a leap.
 LEAST_DECADE, DECADES_ON_SCALE, LEAP, MOST_LEAPS = 0.3, 1.5, 3.0, 5.0

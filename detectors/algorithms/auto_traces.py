@@ -16,7 +16,7 @@ REFERENCES = 768
 NEIGHBOUR_SHARE = 0.05  # attacks come in clumps, so a group smaller than this vouches for nobody
 MOST_COMPARED, LEAST_COMPARED_WEIGHT = 384, 1e-4  # coordinates that the references hardly use bring nobody nearer
 NEAR_SHARE = 1 / 3  # of a trace's neighbours: their own gaps say what gap is usual there
-LEAST_GAP = 0.1
+LEAST_GAP = 0.15
 NOVELTY_WEIGHT = 20.0  # for the part of the mix that no other trace shares
 PRECISION = 1 << 20  # times the references, it must fit in 31 bits
 SAMPLE, SAMPLE_RUNS = 1 << 15, 1 << 23
@@ -77,7 +77,9 @@ class AutoTraces(Detector):
 
     def gap_weights(self, nearest: np.ndarray) -> Floats:
         """A gap counts for more beside traces that are all alike than among those of a varied or seldom run program."""
-        near = nearest[:, : math.ceil(NEAR_SHARE * nearest.shape[1])]
+        # The nearest may be the trace itself, whose own gap must not excuse it.
+        others = nearest[:, 1:] if nearest.shape[1] > 1 else nearest
+        near = others[:, : math.ceil(NEAR_SHARE * nearest.shape[1])]
         return 1 / (self.fitted["gaps"][near].mean(axis=1) + LEAST_GAP)
 
     def rarities(self, mix: sparse.csr_array, newcomers: int) -> sparse.csr_array:

@@ -49,11 +49,12 @@ class Detector(ABC):
             return raw
         folds = np.random.default_rng(0).permutation(count) % FOLDS
         needed = range(min(FOLDS, math.ceil(ENOUGH_HELD_OUT * FOLDS / count)))
-        return np.concatenate([self.refitted(points[folds != fold]).raw(points[folds == fold]) for fold in needed])
+        others = {fold: (folds != fold).astype(np.float64) for fold in needed}
+        return np.concatenate([self.refitted(points, others[fold]).raw(points[folds == fold]) for fold in needed])
 
-    def refitted(self, points: Points) -> Self:
-        """A detector fitted on other points, whose raw figures can be compared with this one's."""
-        return type(self)(**self.settings).fit(points)
+    def refitted(self, points: Points, weights: Floats) -> Self:
+        """A detector fitted with other weights, whose raw figures can be compared with this one's."""
+        return type(self)(**self.settings).fit(points, weights)
 
     @property
     def ceiling(self) -> float | None:

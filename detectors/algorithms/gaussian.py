@@ -32,9 +32,9 @@ class Gaussian(Detector):
         mean, variance = self.fitted["mean"], self.fitted["variance"]
         return explanation(lambda batch: deviations(batch, mean, variance) ** 2 / 2, points)
 
-    def refitted(self, points: Points) -> Self:
+    def refitted(self, points: Points, weights: Floats) -> Self:
         # The height of the peak shifts every figure alike: a fold's own would blur the comparison.
-        other = super().refitted(points)
+        other = super().refitted(points, weights)
         other.fitted["peak"] = self.fitted["peak"]
         return other
 

@@ -2,14 +2,16 @@ from typing import Self
 
 import numpy as np
 
-from detectors.algorithms.arrays import batches, by_batch, explanation, is_sparse, weights_of
+from detectors.algorithms.arrays import batches, by_batch, explanation, is_sparse, row_runs, weights_of
 from detectors.algorithms.gaussian import Gaussian, deviations, squared_deviations
 from detectors.core.parameters import Parameter
 from detectors.core.points import Floats, Points
+from detectors.core.threads import side_by_side
 
 # The covariance grows with the square of the columns. Beyond this many, the least used count as independent.
 JOINT_COLUMNS, JOINT_SPARSE_COLUMNS = 512, 256
 LEAST_SHRINKAGE = 1e-9
+ROWS_A_TASK = 16_384
 
 
 class Multivariate(Gaussian):
@@ -23,14 +25,22 @@ class Multivariate(Gaussian):
         weights, columns = weights_of(points, weights), points.shape[1]
         joint, most = np.arange(columns), JOINT_SPARSE_COLUMNS if is_sparse(points) else JOINT_COLUMNS
         if columns > most:
-            joint = np.sort(np.argsort(-(points != 0).sum(axis=0), kind="stable")[:most])
+            uses = sum(weights[rows] @ (points[rows] != 0) for rows in row_runs(points))
+            joint = np.sort(np.argsort(-uses, kind="stable")[:most])
             fitted["notes"] = [f"Correlations are learnt among the {most} most used of {columns:,} features."]
         mean, variance = fitted["mean"][joint], fitted["variance"][joint]
 
-        correlation, total = np.zeros((len(joint), len(joint))), weights.sum()
-        for rows, batch in batches(columns_of(points, joint)):
-            scaled = deviations(batch, mean, variance) * np.sqrt(weights[rows, None])
-            correlation += scaled.T @ scaled / (total - 1 if total > 1 else total)
+        def products(run: slice) -> Floats:
+            summed = np.zeros((len(joint), len(joint)))
+            for rows, batch in batches(columns_of(points[run], joint)):
+                scaled = deviations(batch, mean, variance) * np.sqrt(weights[run][rows, None])
+                summed += scaled.T @ scaled
+            return summed
+
+        total = weights.sum()
+        correlation = np.sum(side_by_side(products, row_runs(points, ROWS_A_TASK)), axis=0) / (
+            total - 1 if total > 1 else total
+        )
         np.fill_diagonal(correlation, 1)
         shrinkage = max(self.settings["shrinkage"] or oracle_shrinkage(correlation, total), LEAST_SHRINKAGE)
         correlation = (1 - shrinkage) * correlation + shrinkage * np.eye(len(joint))
@@ -49,9 +59,13 @@ class Multivariate(Gaussian):
     def raw(self, points: Points) -> Floats:
         mean, variance, joint = (self.fitted[name] for name in ("mean", "variance", "joint"))
         alone = np.setdiff1d(np.arange(len(mean)), joint)
-        squares = by_batch(lambda batch: self.joint_squares(batch).sum(axis=1), columns_of(points, joint))
-        squares += squared_deviations(points[:, alone], mean[alone], variance[alone])
-        return self.fitted["peak"] + squares / 2
+
+        def squares(run: slice) -> Floats:
+            some = points[run]
+            together = by_batch(lambda batch: self.joint_squares(batch).sum(axis=1), columns_of(some, joint))
+            return together + squared_deviations(some[:, alone], mean[alone], variance[alone])
+
+        return self.fitted["peak"] + np.concatenate(side_by_side(squares, row_runs(points, ROWS_A_TASK))) / 2
 
     def explain(self, points: Points) -> Points:
         def parts(batch: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """Spread work over the cores with plain threads, which, unlike numba's own, are safe in a threaded server."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
@@ -9,6 +9,7 @@ from typing import TypeVar
 from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
+Given = TypeVar("Given")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # More pieces than cores, so that one slow piece does not leave the others idle.
@@ -27,6 +28,12 @@ def in_parallel(task: Callable[[int, int], T], count: int, at_least: int = 1) ->
     # The cores are taken, so matrix products within a piece must not start threads of their own.
     with _libraries().limit(limits=1, user_api="blas"), ThreadPoolExecutor(CORES) as pool:
         return list(pool.map(task, edges, edges[1:]))
+
+
+def side_by_side(task: Callable[[Given], T], inputs: Sequence[Given]) -> list[T]:
+    """The task's result for each input, in order, on all cores."""
+    pieces = in_parallel(lambda start, stop: [task(given) for given in inputs[start:stop]], len(inputs))
+    return [made for piece in pieces for made in piece]
 
 
 _libraries = cache(ThreadpoolController)

@@ -1,6 +1,8 @@
 """The spectrum map: a sequence becomes a sparse point, with a coordinate for each run of consecutive calls."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -9,12 +11,13 @@ from scipy import sparse
 
 from detectors.core.archive import Tree
 from detectors.core.points import Floats
-from detectors.core.threads import in_parallel
+from detectors.core.threads import side_by_side
 from detectors.features.runs import Runs, Sequences, blocks_of
 
 # Under `auto` the calls have norm 1, and all longer runs together have this norm. Concurrent work shuffles the order
 # of calls for no bad reason, so which calls ran says more than their order.
 ORDER_WEIGHT = 0.2
+ROUND = 4  # blocks that are placed side by side
 
 
 @dataclass(frozen=True)
@@ -49,8 +52,9 @@ class Spectrum:
             return sparse.hstack(counts, format="csr")
 
         blocks = blocks_of(calls)
-        pieces = in_parallel(lambda start, stop: [place(block) for block in blocks[start:stop]], len(blocks))
-        return sparse.vstack([block for piece in pieces for block in piece], format="csr")
+        rounds = (side_by_side(place, blocks[first : first + ROUND]) for first in range(0, len(blocks), ROUND))
+        most = len(self.parts) * (int(calls.list.len().cast(pl.Int64).sum()) + len(calls))
+        return stacked(chain.from_iterable(rounds), most, self.edges[-1])
 
     def weigh(self, part: Runs, counts: sparse.csr_array, norm: float) -> None:
         """In place: roots tame long loops, rare runs weigh more, and long and short traces get the same norm."""
@@ -68,3 +72,16 @@ class Spectrum:
     @classmethod
     def from_tree(cls, tree: Tree) -> Self:
         return cls(tree["mixed"], tree["traces"], [Runs(**part) for part in tree["parts"]])
+
+
+def stacked(blocks: Iterable[sparse.csr_array], most: int, width: int) -> sparse.csr_array:
+    """Blocks of at most so many values in all, without holding them twice. Room that stays unused costs no memory."""
+    index = sparse.get_index_dtype(maxval=most)
+    values, columns, firsts = np.empty(most, np.float32), np.empty(most, index), [np.zeros(1, index)]
+    used = 0
+    for block in blocks:
+        values[used : used + block.nnz], columns[used : used + block.nnz] = block.data, block.indices
+        firsts.append(block.indptr[1:].astype(index) + used)
+        used += block.nnz
+    edges = np.concatenate(firsts)
+    return sparse.csr_array((values[:used], columns[:used], edges), (len(edges) - 1, width))

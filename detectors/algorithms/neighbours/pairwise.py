@@ -6,7 +6,7 @@ import numpy as np
 
 from detectors.algorithms.arrays import BATCH_CELLS, bounded, dense, is_sparse, middle_of, row_runs
 from detectors.core.points import Floats, Points
-from detectors.core.threads import in_parallel
+from detectors.core.threads import side_by_side
 
 # Dot products cancel: a squared distance below this share of a squared length is worked out again from differences.
 CANCELLED = 1e-8
@@ -35,11 +35,7 @@ class Pairwise:
     def map(self, figures: Callable[[slice, Floats], np.ndarray], queries: Points) -> np.ndarray:
         """Join what `figures` makes of some rows of the queries and their squared distances to every point."""
         runs = row_runs(queries, max(2 * BATCH_CELLS // max(self.right.shape), 32))
-
-        def some(start: int, stop: int) -> list[np.ndarray]:
-            return [figures(rows, self.squared(queries[rows])) for rows in runs[start:stop]]
-
-        return np.concatenate([part for piece in in_parallel(some, len(runs)) for part in piece])
+        return np.concatenate(side_by_side(lambda rows: figures(rows, self.squared(queries[rows])), runs))
 
     def squared(self, queries: Points) -> Floats:
         queries = in_float64(queries, is_sparse(self.points))

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from detectors.core.points import Floats
+from detectors.core.threads import side_by_side
 from detectors.features.activity.crowds import mark_crowds
 from detectors.features.activity.findings import FINDING_SCHEMA, SEPARATOR, Signal
 from detectors.features.activity.history import History
@@ -15,7 +16,6 @@ from detectors.features.activity.signals.novelty import NEW_ACTION
 from detectors.features.activity.signals.persistence import PERSISTENCE, accumulate
 from detectors.features.activity.signals.rise import RISE
 from detectors.features.activity.signals.sensitive import SENSITIVE
-from detectors.features.activity.threads import side_by_side
 
 FINDINGS = "findings"
 SIGNAL = pl.Enum(list(SIGNALS))

@@ -12,9 +12,9 @@ from detectors.core.chunks import in_order
 from detectors.core.points import Floats
 from detectors.core.recipe import Recipe
 from detectors.core.schema import ACCOUNT, ADDRESS, COUNTRY, FIELD, ITEM_SCHEMA, LATITUDE, LONGITUDE, TIME
+from detectors.core.threads import side_by_side
 from detectors.features.activity.addresses import NETWORK, networks, with_address_copies
 from detectors.features.activity.codes import Codes, Flags, coded, firsts, numbered
-from detectors.features.activity.threads import side_by_side
 
 HOUR, DAY = 3_600_000_000, 86_400_000_000  # microseconds
 UNNAMED = "event"  # the action of an event that has none

@@ -13,6 +13,7 @@ from detectors.features.spectrum import Spectrum
 from detectors.features.traces.reasons import reasons_of
 
 LENGTH = Parameter("length", int, "How many consecutive calls make a run.", default=4, at_most=12)
+PIECE = 1 << 20  # events; grouping takes several times their memory
 SWITCHED_CALLS = 200
 LIKENESS_COLUMNS = 48
 LIKENESS_SAMPLE = 20_000
@@ -40,19 +41,18 @@ class TraceFeatures(Features):
             events = events.filter(~self.call.is_in(self.recipe.off))
         if not events["time"].has_nulls() and not events["time"].is_sorted():
             events = events.sort("time", maintain_order=True)
-        items = (
-            events.select("entity", "time", "sensitive", ids="id", calls=self.call.cast(pl.Categorical))
-            .group_by("entity", maintain_order=True)
-            .agg(
-                start=pl.col("time").min(),
-                end=pl.col("time").max(),
-                record=pl.lit(None, pl.UInt64),
-                row=pl.lit(None, pl.Int64),
-                events=pl.len().cast(pl.UInt32),
-                sensitive=pl.col("sensitive").any(),
-                calls="calls",
-                ids="ids",
-            )
+        events = events.select("entity", "time", "sensitive", ids="id", calls=self.call)
+        pieces = [gathered(events.slice(start, PIECE)) for start in range(0, len(events) or 1, PIECE)]
+        items = joined(pl.concat(pieces, rechunk=False)).select(
+            "entity",
+            "start",
+            "end",
+            record=pl.lit(None, pl.UInt64),
+            row=pl.lit(None, pl.Int64),
+            events=pl.col("ids").list.len(),
+            sensitive="sensitive",
+            calls="calls",
+            ids="ids",
         )
         calls = pl.col("events").cast(pl.Float64)
         distinct = pl.col("calls").list.n_unique().cast(pl.Float64)
@@ -91,6 +91,28 @@ class TraceFeatures(Features):
 
     def switches(self) -> dict[str, str]:
         return dict.fromkeys(self.fitted["calls"], "A call; when it is off, traces are read without it")
+
+
+def gathered(events: pl.DataFrame) -> pl.DataFrame:
+    return (
+        events.cast({"calls": pl.Categorical})
+        .group_by("entity", maintain_order=True)
+        .agg(pl.col("sensitive").any(), "calls", "ids", start=pl.min("time"), end=pl.max("time"))
+    )
+
+
+def joined(stretches: pl.DataFrame) -> pl.DataFrame:
+    """Whole traces, from stretches of them in order."""
+    is_cut = stretches["entity"].is_duplicated()
+    if not is_cut.any():
+        return stretches
+    numbered = stretches.with_row_index()
+    mended = (
+        numbered.filter(is_cut)
+        .group_by("entity")
+        .agg(pl.min("index", "start"), pl.max("end"), pl.col("sensitive").any(), pl.col("calls", "ids").explode())
+    )
+    return pl.concat([numbered.filter(~is_cut), mended.select(numbered.columns)]).sort("index").drop("index")
 
 
 def scored(events: pl.DataFrame) -> pl.DataFrame:
