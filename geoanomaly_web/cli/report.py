@@ -23,6 +23,7 @@ from detectors.tuning.top_cases import SENSITIVE, Case, count_cases
 REJECTS_SHOWN = 5
 WIDEST = 120
 LONGEST_NAME = 80
+FAR_MOVE = 0.5
 
 
 def show(lines: Iterable[str]) -> None:
@@ -75,7 +76,7 @@ def scan_lines(scan: Scan, cases: list[Case]) -> Iterator[str]:
             yield click.style(f"\nThe strangest{which}", bold=True)
         yield f"\n{place + 1:>2}  {_heading(case, noun, zone, model.calibrated)}"
         yield from (_wrapped(reason.text, "    - ") for reason in case.reasons)
-        if case.moved_by is not None and case.verdict not in TEACHING:
+        if case.moved_by is not None and _is_worth_naming(case, model.default_threshold):
             yield _wrapped(_lesson(scan.labels.row(case.moved_by, named=True), zone), "    ")
     if cases and opened > len(cases):
         yield f"\nSee more with --top {opened}."
@@ -102,12 +103,18 @@ def _heading(case: Case, noun: str, zone: ZoneInfo, calibrated: bool) -> str:
     return "  ".join(filter(None, parts))
 
 
+def _is_worth_naming(case: Case, threshold: float) -> bool:
+    """A verdict nudges many cases a little. The reader is told where it opened one or moved it far."""
+    is_far = abs(case.priority - case.score) >= FAR_MOVE
+    return case.verdict not in TEACHING and (is_far or case.score < threshold <= case.priority)
+
+
 def _lesson(label: dict[str, Any], zone: ZoneInfo) -> str:
     moved = "Raised" if label["verdict"] == Verdict.MALICIOUS else "Lowered"
     unnamed = label["entity"] is None and label["row"] is None
     name = f"record #{label['record']}" if unnamed else _name(label["entity"], label["row"])
     judged = ", ".join(filter(None, [name, _span(label["start"], label["start"], zone)]))
-    return f"{moved} because it resembles what was judged {label['verdict']}: {judged}"
+    return f"{moved} by the {label['verdict']} verdict on {judged}"
 
 
 def _name(entity: str | None, row: int | None) -> str:

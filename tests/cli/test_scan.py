@@ -80,9 +80,7 @@ def test_a_case_that_a_verdict_opens_is_counted_and_names_that_verdict():
     Path("labels.csv").write_text("row,verdict\n0,malicious\n")
     printed = run("scan", "pair.csv", "--labels", "labels.csv", "--detector", "knn", "--top", "100")
     opened = printed.split("The strangest below")[0]
-    assert (
-        "Raised because it resembles what was judged malicious: row 0" in opened.split("  row 1  ")[1].split("\n\n")[0]
-    )
+    assert "Raised by the malicious verdict on row 0" in opened.split("  row 1  ")[1].split("\n\n")[0]
     assert f"\n{opened.count('  row ')} cases at the threshold" in opened
 
 
