@@ -47,7 +47,8 @@ class Member(io.RawIOBase):
 
     def skip_hole(self) -> None:
         """A log that was emptied while its program went on writing begins with as many zeros as it had bytes."""
-        while self.head.startswith(bytes(4)):
+        in_hole = self.head.startswith(bytes(4))  # fewer may be a wide encoding
+        while in_hole and self.head.startswith(b"\0"):
             self.unread = self.unread.lstrip(b"\0")
             if not (following := self.read(HEAD_BYTES)):
                 break

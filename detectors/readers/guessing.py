@@ -60,6 +60,8 @@ class Profile:
 
     @property
     def is_counter(self) -> bool:
+        if key_of(self.name) == "uid" and self.numbers is None:  # a user's, or in network logs a connection's
+            return self.distinct == len(self.values) >= 10
         named = COUNTER.fullmatch(key_of(self.name)) and self.distinct > 0.9 * len(self.values)
         if not named or self.numbers is None:
             return bool(named) and key_of(self.name) != "column1"
@@ -93,7 +95,7 @@ def actor_and_action(given: Mapping, kind: Kind, free: dict[str, Profile]) -> tu
         return next((name for name in names if name and name != unless), None)
 
     if kind is Kind.RECORDS:
-        return likeliest(given.entity, *named("entity", "address")), None
+        return likeliest(given.entity, *named("entity", "address", "host")), None
     if kind is Kind.TRACES:
         action = likeliest(given.action, *named("call", "action"))
         entity = likeliest(given.entity, *named("trace", "entity"), *free, unless=action)

@@ -88,6 +88,8 @@ def plan_for(layout: Layout, sample: pl.DataFrame, given: Mapping) -> Plan:
     mapping = guess(given, {name: Profile(name, text, comma) for name, text in texts.items()})
     notes = ["Numbers were read with a decimal comma."] * comma
     if given.columns and (change := change_of(given.columns, names)):
+        if set(map(key_of, names)).isdisjoint(map(key_of, given.columns)):
+            raise InputError(f"None of the expected columns is there: {change}.")
         notes.append(f"The columns have changed: {change}.")
     return Plan(layout, replace(mapping, format=format.name, columns=names), comma, tuple(notes))
 

@@ -14,9 +14,13 @@ PAIR = "\x1f"
 
 def value(key: str) -> pl.Expr:
     after = col("pairs").str.splitn(f"{PAIR}{key}=", 2).struct[1]
-    return after.str.splitn(PAIR, 2).struct[0].str.replace_many(["\\=", "\\\\"], ["=", "\\"])
+    return after.str.splitn(PAIR, 2).struct[0]
 
 
+# Values may hold spaces, so only the next key ends one.
+pairs = (" " + col("extension").str.replace_all(PAIR, " ", literal=True)).str.replace_all(
+    r"[ \t]+([0-9A-Za-z_.\[\]-]+=)", PAIR + "$1"
+)
 sent = part("header", f"({ISO_TIME.replace('T', '[T ]')}|{BSD_TIME})")
 outcome = first(value("outcome"), value("categoryOutcome"), value("act"))
 
@@ -30,8 +34,7 @@ FORMATS = [
                 rf"(?P<class>{CELL})\|(?P<name>{CELL})\|(?:(?P<severity>[^|=]*)(?:\||$))?(?P<extension>.*)",
             )
         ),
-        # Values may hold spaces, so only the next key ends one.
-        steps=({"pairs": (" " + col("extension")).str.replace_all(r"\s+([\w.\[\]-]+=)", PAIR + "$1")},),
+        steps=({"pairs": pairs.str.replace_many(["\\=", "\\\\"], ["=", "\\"])},),
         time=first(value("rt"), value("end"), value("start"), sent, value("art")),
         entity=first(value("suser"), value("duser"), value("src"), value("shost")),
         action=words(first("name", "class")),

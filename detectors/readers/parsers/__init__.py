@@ -51,13 +51,12 @@ def parser_for(member: Member, patterns: Sequence[Pattern], forced: bool) -> Par
         if member.head.startswith(signature):
             raise InputError(f"{member.name} is {what}.")
     head = decoder_for(member.head).decode(member.head)
-    # A crash can leave a run of zero bytes in a good log.
-    if len(re.findall(r"[\x01-\x08\x0e-\x19\ufffd]|\x00+", head[:8192])) > len(head[:8192]) / 20 or not head.strip(
-        "\0"
-    ):
-        raise InputError(f"{member.name} is binary data in no format that can be read.")
     if not head.strip():
         raise InputError(f"{member.name} is empty: it holds no records.")
+    # A crash can leave a run of zero bytes in a good log.
+    unprintable = re.findall(r"[\x01-\x08\x0e-\x19\ufffd]|\x00+", head[:8192])
+    if len(unprintable) > len(head[:8192]) / 20 or not head.strip("\0"):
+        raise InputError(f"{member.name} is binary data in no format that can be read.")
     if forced:
         return patterns[0]
     found = (

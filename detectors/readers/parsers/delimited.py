@@ -89,7 +89,7 @@ class Delimited(Parser):
         separators = np.count_nonzero(np.frombuffer(text, np.uint8) == ord(self.separator))
         if separators == (rows + 1) * (len(self.names) - 1) and b'"' not in text and b"\r" not in text:
             with suppress(pl.exceptions.ComputeError):
-                return pl.read_csv(text + b"\n", separator=self.separator, infer_schema=False)
+                return pl.read_csv(text, separator=self.separator, infer_schema=False)
         return None
 
     def made_regular(self, records: pl.DataFrame) -> tuple[pl.DataFrame, bytes]:
@@ -107,7 +107,9 @@ class Delimited(Parser):
 
     def as_table(self, raw: pl.Series) -> bytes:
         """Under a header of positions, so that no name can repeat, nor the text begin like a compressed file."""
-        return as_text(pl.Series([self.separator.join(map(str, range(len(self.names))))]).append(raw))
+        header = self.separator.join(map(str, range(len(self.names))))
+        # Polars forgives a separator too many on a last line that has no end.
+        return as_text(pl.Series([header]).append(raw).append(pl.Series([""])))
 
     def quoted(self, cells: list[str]) -> str:
         return self.separator.join('"' + cell.replace('"', '""') + '"' for cell in cells)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 import ijson
@@ -23,6 +23,7 @@ from detectors.readers.parsers.text import BLOCK_BYTES, blocks, lines, whole_lin
 # The keys under which APIs put their records.
 PAGES = {"records", "items", "value", "events", "results", "hits", "data", "logs", "entries", "logevents", "rows"}
 NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+AROUND = b"[], \t\r\n`"  # what stands between the objects of an array
 LINE_PREFIX = r"^(?:\x1e|[0-9-]{10}T[0-9:.]+Z )\{"
 UNREADABLE = (ijson.JSONError, UnicodeError, ArithmeticError)
 TIME_KEY = re.compile(r"(time|timestamp|date|published|created_at|\bts)$", re.IGNORECASE)
@@ -35,6 +36,32 @@ class JsonRows(JsonLines):
     def records(self, member: Member) -> Iterator[pl.DataFrame]:
         for frame in lines(member):
             yield frame.with_columns(pl.col("raw").str.strip_chars("[], \t")).filter(pl.col("raw") != "")
+
+
+@dataclass(frozen=True)
+class IndentedArray(JsonLines):
+    """Its indentation shows where each object begins, so here too a broken one costs no other."""
+
+    indent: str = ""
+
+    def records(self, member: Member) -> Iterator[pl.DataFrame]:
+        opening, rest, number = f"\n{self.indent}{{".encode(), b"", 1
+        for block in chain(blocks(member), [opening]):
+            *whole, rest = (rest + block).split(opening)
+            limits.require_at_most(limits.DOCUMENT_BYTES // limits.MB, len(rest) // limits.MB, "MB in one record")
+            # What comes before the first object is only the array's bracket.
+            texts = [text for piece in whole if piece.strip(AROUND) for text in compacted(b"{" + piece.rstrip(AROUND))]
+            yield as_records(texts, number)
+            number += len(texts)
+
+
+def compacted(objects: bytes) -> list[str]:
+    """What is broken is kept as it is, to be rejected with its text."""
+    try:
+        return [text_of(each) for each in orjson.loads(b"[" + objects + b"]")]
+    except orjson.JSONDecodeError:
+        text = " ".join(objects.decode().replace("\0", " ").split())
+        return [text_of(mended) if (mended := parsed(text)) else text]
 
 
 @dataclass(frozen=True)
@@ -138,6 +165,8 @@ def recognise(head: str) -> JsonLines | None:
     if re.match(LINE_PREFIX, head):
         first = parsed(head[head.index("{") :].partition("\n")[0]) or {}
         return PrefixedLines() if any(TIME_KEY.search(path[-1]) for path in leaves(first)) else None
+    if indented := re.match(r'\s*\[\r?\n([ \t]*)\{\r?\n\1[ \t]+"', head):
+        return IndentedArray(indent=indented[1])
     bare = without_notes(head.encode()).decode()
     parser = shape_of(bare)
     return replace(parser, noted=bare != head) if isinstance(parser, JsonDocuments) else parser

@@ -17,6 +17,7 @@ from detectors.readers.parsers.text import as_text, lines
 
 KeyPath = tuple[str, ...]
 NAMED_DEPTH = 8  # anything deeper stays JSON text
+WORTH_A_SEARCH = 8  # parsing this many absent keys costs more than looking for them
 NOT_NUMBERS = re.compile(rb'(": ?)(?:NaN|-?Infinity)(?=\s*[,}])')  # Python writes these, though JSON has none
 # Half of a surrogate pair, as cutting a text leaves. What is sound comes first, in the group.
 HALF_CHARACTERS = re.compile(r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..")
@@ -61,9 +62,11 @@ class JsonLines(Parser):
         return records.with_columns(**{OWN + name: pl.coalesce(each or NOTHING) for name, each in found.items()})
 
     def present(self, paths: set[KeyPath], raw: pl.Series) -> set[KeyPath]:
-        """Each nested path is dear, and a format asks for many that a given log never has."""
-        unseen = {key for path in paths if path[1:] for key in path} - {key for path in self.paths for key in path}
-        if unseen:
+        """Each path is dear, and a format asks for many that a given log never has."""
+        unseen = {key for path in paths for key in path} - {key for path in self.paths for key in path}
+        if len(unseen) < WORTH_A_SEARCH:
+            unseen = set()
+        else:
             found = raw.str.extract_many([f'"{key}"' for key in unseen]).explode().drop_nulls().unique()
             unseen -= {key[1:-1] for key in found}
         objects = {path[:depth] for path in self.paths for depth in range(1, len(path))} - set(self.paths)
@@ -101,7 +104,10 @@ def problem_of(text: str) -> str | None:
     value, brackets = parsed(text), text.count("[") + text.count("{")
     if brackets > limits.JSON_DEPTH and (too_deep(value) if value else "[" * limits.JSON_DEPTH in text):
         return TOO_DEEP
-    return "The line is not a valid JSON object" if value is None else None
+    if value is not None:
+        return None
+    cut = text.startswith("{") and text.count("{") > text.count("}")
+    return "The JSON object is cut short" if cut else "The record is not a valid JSON object"
 
 
 def checked(records: pl.DataFrame, suspects: pl.Series) -> pl.DataFrame:
@@ -125,7 +131,7 @@ def decoded(objects: pl.Series, paths: set[KeyPath]) -> dict[KeyPath, pl.Series]
         table = pl.read_ndjson(text, schema=schema_of(paths - parents) or {"": pl.String}, ignore_errors=True)
         if len(table) != len(objects):
             raise pl.exceptions.ComputeError("a record holds a line break")
-        values |= {path: column for path, column in columns_of(table.rechunk()) if column.count()}
+        values |= {path: column.rechunk() for path, column in columns_of(table) if column.count()}
         if not (paths := paths & parents):
             return {path: mended(column, path, objects) for path, column in values.items()} if b"\\" in text else values
 

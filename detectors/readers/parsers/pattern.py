@@ -77,7 +77,7 @@ class UserPattern(Pattern):
 
 def as_written(raw: pl.Series) -> pl.Series:
     """Without the colours of a terminal, or the hard spaces of a paste from a page."""
-    if not raw.str.contains("[\x1b\xa0]").any():
+    if not any(raw.str.contains(odd, literal=True).any() for odd in "\x1b\xa0"):
         return raw
     return raw.str.replace_all(r"\x1b\[[0-9;]*[mK]", "").str.replace_all("\xa0", " ")
 

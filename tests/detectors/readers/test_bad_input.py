@@ -9,11 +9,17 @@ from hypothesis import strategies as st
 from detectors.core.errors import InputError
 from detectors.readers import limits, preview, read
 from tests.detectors.logs import CLEAN, json_lines, reading_of, saved
-from tests.detectors.readers.formats.samples import SAMPLES, tcp_capture
+from tests.detectors.readers.formats.samples import SAMPLES, as_pcapng, tcp_capture
 
 HEADER, *LINES = CLEAN.splitlines(keepends=True)
 RECORD = {"time": "2024-03-13T09:00:00Z", "user": "alice", "action": "login"}
-SEEDS = [*(text.encode() for text in SAMPLES.values()), CLEAN.encode(), json.dumps([RECORD] * 3, indent=1).encode()]
+DOCUMENTS = [json.dumps(each, indent=1) for each in ([RECORD] * 3, {"items": [RECORD] * 3})]
+SEEDS = {
+    "vendors": [text.encode() for text in SAMPLES.values()],
+    "CSV": [CLEAN.encode(), CLEAN.replace("bob", '"b,\n""b"""').encode()],
+    "JSON": [text.encode() for text in (*DOCUMENTS, json_lines(RECORD, RECORD))],
+    "captures": [tcp_capture(), as_pcapng(tcp_capture())],
+}
 
 
 @pytest.mark.parametrize(
@@ -114,9 +120,18 @@ def test_brackets_in_a_logs_text_are_no_nesting(tmp_path):
 
 
 def test_a_cut_json_array_keeps_its_whole_records(tmp_path):
-    receipt = reading_of(tmp_path, json.dumps([RECORD] * 3, indent=1)[:-20]).receipt
+    receipt = reading_of(tmp_path, json.dumps([RECORD] * 3)[:-20]).receipt
     assert receipt.accepted == 2
     assert receipt.rejects[0].reason.startswith("The JSON is cut short")
+
+
+@pytest.mark.parametrize("damage", ['"alice', "alice", '"alice"]', "[" * 5_000], ids=lambda damage: damage[:8])
+def test_a_broken_object_in_an_indented_array_costs_no_other(tmp_path, damage):
+    text = json.dumps([RECORD | {"user": user, "tags": [{"a": 1}]} for user in ("al", "bo", "cy", "di")], indent=2)
+    reading = reading_of(tmp_path, text.replace('"bo"', damage)[:-20])
+    assert reading.events["entity"].to_list() == ["al", "cy"]
+    assert [reject.line for reject in reading.receipt.rejects] == [2, 4]
+    assert reading.receipt.rejects[1].reason == "The JSON object is cut short"
 
 
 def test_a_word_among_numbers_rejects_a_record_but_only_empties_an_events_field(tmp_path):
@@ -134,8 +149,8 @@ def test_too_many_distinct_entities_are_refused(tmp_path, monkeypatch):
 
 
 @st.composite
-def damaged(draw):
-    data = draw(st.sampled_from([*SEEDS, tcp_capture()]))
+def damaged(draw, seeds):
+    data = draw(st.sampled_from(seeds))
     for _ in range(draw(st.integers(1, 4))):
         start = draw(st.integers(0, len(data)))
         filling = draw(st.binary(max_size=4) | st.sampled_from([b'"', b"\n", b"\r", b",", b"\\", b"{", b"9" * 30]))
@@ -143,9 +158,10 @@ def damaged(draw):
     return data
 
 
-@given(damaged())
-def test_a_damaged_log_gives_a_balanced_receipt_or_a_plain_error(tmp_path_factory, data):
-    path = saved(tmp_path_factory.mktemp("fuzz"), data)
+@pytest.mark.parametrize("syntax", SEEDS)
+@given(st.data())
+def test_a_damaged_log_gives_a_balanced_receipt_or_a_plain_error(tmp_path_factory, syntax, data):
+    path = saved(tmp_path_factory.mktemp("fuzz"), data.draw(damaged(SEEDS[syntax])))
     problem = preview(path).problem
     try:
         reading = read(path)

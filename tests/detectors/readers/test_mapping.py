@@ -33,6 +33,13 @@ def test_columns_get_their_roles_by_name_and_content(tmp_path):
         ("value\n1.5\n2\n", "records", None, None),
         ("ts,cpu,memory\n2024-03-15 10:00,1,2\n", "records", None, None),
         ("ts,src_ip,dst_ip,dst_port\n2024-03-15 10:00,10.0.0.1,10.0.0.2,22\n", "records", "src_ip", None),
+        ("host,cpu,memory,disk\npc,1,2,3\n", "records", "host", None),
+        (
+            "ts,uid,src_ip,dst_ip\n" + "".join(f"2024-03-15 10:00,C{n}x,10.0.0.1,10.0.0.2\n" for n in range(10)),
+            "records",
+            "src_ip",
+            None,
+        ),
         ("trace,call\n1,5\n1,6\n2,5\n", "traces", "trace", "call"),
         ("pid,time,syscall\n1,2024-03-15 10:00,open\n", "traces", "pid", "syscall"),
         ("when,ip,agent,op\n2024-03-15 10:00,10.0.0.1,curl/8.1,get\n", "activity", "ip", "op"),
@@ -95,6 +102,12 @@ def test_a_change_of_columns_is_named(tmp_path):
     assert read(saved(tmp_path, CLEAN.replace("bytes", "rows")), mapping).receipt.assumptions == [
         "The columns have changed: 'bytes' is missing; 'rows' is new."
     ]
+
+
+def test_a_table_with_none_of_the_sources_columns_is_refused(tmp_path):
+    mapping = reading_of(tmp_path, "a,b\n1,2\n").receipt.mapping
+    with pytest.raises(InputError, match="'a', 'b' are missing; 'x', 'y' are new"):
+        read(saved(tmp_path, "x,y\n1,2\n"), mapping)
 
 
 def test_a_file_in_another_format_than_the_sources_is_refused(tmp_path):

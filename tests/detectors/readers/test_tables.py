@@ -69,6 +69,7 @@ SAVED_AS = {
     "JSON under a comment": f"// exported by Sam\n{json.dumps(RECORDS, indent=2)}",
     "JSON Lines with trailing commas": json_lines(*RECORDS).replace("}", ",}"),
     "a table in a fence": f"```csv\n{CLEAN}```\n",
+    "two indented arrays": "\r\n".join(json.dumps(part, indent="\t") for part in (RECORDS[:1], RECORDS[1:])),
     "an array on one line": json.dumps(RECORDS),
     "an array with a line each": "[\n" + ",\n".join(map(json.dumps, RECORDS)) + "\n]",
     "an API page": json.dumps({"next": None, "total": 3, "result": {"trail": RECORDS}}, indent=1),
@@ -140,6 +141,11 @@ def test_without_evidence_the_events_are_the_same_but_have_no_text(tmp_path):
 def test_a_label_table_may_have_no_rows_or_one_column(tmp_path):
     assert read_table(saved(tmp_path, "row;verdict\n")).columns == ["row", "verdict"]
     assert read_table(saved(tmp_path, "entity\nt1\nt2\n")).rows() == [("t1",), ("t2",)]
+
+
+def test_an_empty_label_file_is_called_empty(tmp_path):
+    with pytest.raises(InputError, match="is empty"):
+        read_table(saved(tmp_path, ""))
 
 
 def test_a_label_table_with_a_broken_row_is_refused(tmp_path):

@@ -34,6 +34,23 @@ def tcp_capture(*segments, tunnel=b""):
     return data
 
 
+def as_pcapng(capture):
+    """The same packets, timed in nanoseconds."""
+
+    def block(kind, body):
+        body += bytes(-len(body) % 4)
+        return struct.pack(f"<II{len(body)}sI", kind, len(body) + 12, body, len(body) + 12)
+
+    data = block(0x0A0D0D0A, struct.pack("<IHHq", 0x1A2B3C4D, 1, 0, -1))
+    data += block(1, struct.pack("<H6xHHB7x", 1, 9, 1, 9))
+    at = 24
+    while at < len(capture):
+        second, _, size, _ = struct.unpack_from("<IIII", capture, at)
+        head = struct.pack("<5I", 0, *divmod(second * 10**9, 2**32), size, size)
+        data, at = data + block(6, head + capture[at + 16 : at + 16 + size]), at + 16 + size
+    return data
+
+
 M365 = {
     "CreationTime": WHEN[:-1],
     "Id": "1",

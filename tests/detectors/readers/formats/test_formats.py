@@ -5,7 +5,7 @@ import pytest
 
 from detectors.readers import FORMATS, preview, read
 from tests.detectors.logs import at, facts, reading_of, saved, scored
-from tests.detectors.readers.formats.samples import CONNECTIONS, FAILURES, SAMPLES, STRACE, tcp_capture
+from tests.detectors.readers.formats.samples import CONNECTIONS, FAILURES, SAMPLES, STRACE, as_pcapng, tcp_capture
 
 WHEN = at("2024-03-15 10:00")
 
@@ -100,6 +100,10 @@ def test_a_vendors_log_without_times_is_scored_record_by_record_and_says_so(tmp_
 def test_straces_summary_is_no_record(tmp_path):
     summary = "% time     seconds  usecs/call     calls    errors syscall\n------ ---\n 50.00    0.000010  5  2  read\n"
     assert reading_of(tmp_path, STRACE * 2 + summary).receipt.read == 4
+
+
+def test_pcapng_gives_what_pcap_gives(tmp_path):
+    assert facts(reading_of(tmp_path, as_pcapng(tcp_capture()))) == facts(reading_of(tmp_path, tcp_capture()))
 
 
 def test_a_cut_capture_keeps_its_connections(tmp_path):
