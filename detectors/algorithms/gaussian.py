@@ -1,12 +1,14 @@
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
 from detectors.algorithms.arrays import batches, bounded, by_batch, dense, explanation, row_runs, weights_of
 from detectors.algorithms.base import Detector
 from detectors.core.points import Floats, Points
+from detectors.core.threads import side_by_side
 
 SMALLEST_VARIANCE = 1e-200
+SPARSE_ROWS = 8192  # at a time, since each value is copied several times
 
 
 class Gaussian(Detector):
@@ -53,7 +55,7 @@ def squared_deviations(points: Points, mean: Floats, variance: Floats) -> Floats
         change.data = deviations(bounded(some.data), mean[held], variance[held]) ** 2 - at_zero[held]
         return change.sum(axis=1)
 
-    return at_zero.sum() + np.concatenate([beyond_zeros(points[rows]) for rows in row_runs(points)])
+    return at_zero.sum() + np.concatenate([beyond_zeros(points[rows]) for rows in row_runs(points, SPARSE_ROWS)])
 
 
 def mean_and_squares(points: Points, weights: Floats) -> tuple[Floats, Floats]:
@@ -65,14 +67,17 @@ def mean_and_squares(points: Points, weights: Floats) -> tuple[Floats, Floats]:
 
 def summed_gaps(points: Points, weights: Floats, origin: Floats, power: int) -> Floats:
     """Each column's weighted sum of (value - origin) to that power."""
-    total = np.zeros(columns := len(origin))
     if isinstance(points, np.ndarray):
-        return sum((weights[rows] @ (batch - origin) ** power for rows, batch in batches(points)), total)
-    for rows in row_runs(points):
-        some = points[rows]
-        held, shares = some.indices, np.repeat(weights[rows], np.diff(some.indptr))
-        has_zeros = np.bincount(held, shares > 0, columns) < np.count_nonzero(weights[rows])
-        zeros = has_zeros * np.maximum(weights[rows].sum() - np.bincount(held, shares, columns), 0)
-        total += np.bincount(held, shares * (bounded(some.data) - origin[held]) ** power, columns)
-        total += zeros * (-origin) ** power
-    return total
+        parts = (weights[rows] @ (batch - origin) ** power for rows, batch in batches(points))
+        return sum(parts, np.zeros(len(origin)))
+
+    def of_run(rows: slice) -> Floats:
+        some, shares = cast(Any, points[rows]), weights[rows]
+        gaps = (bounded(some.data) - origin[some.indices]) ** power
+        some.data = np.ones(some.nnz)
+        has_zeros = (shares > 0) @ some < np.count_nonzero(shares)
+        zeros = has_zeros * np.maximum(shares.sum() - shares @ some, 0)
+        some.data = gaps
+        return shares @ some + zeros * (-origin) ** power
+
+    return np.sum(side_by_side(of_run, row_runs(points, SPARSE_ROWS)), axis=0)

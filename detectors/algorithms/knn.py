@@ -14,7 +14,7 @@ from detectors.core.points import Floats, Points
 # Attacks come in clumps, and a clump smaller than k cannot hide its members.
 SHARE, FEWEST = 0.02, 5
 # With k a share of the points, a sample has the same neighbourhoods. Its size keeps the pairs to compare within this.
-PAIRS, SMALLEST_SAMPLE, LARGEST_SAMPLE = 1_000_000_000, 2048, 8192
+PAIRS, SMALLEST_SAMPLE, LARGEST_SAMPLE = 1_000_000_000, 1024, 8192
 # A k that was asked for is exact until all points together have this many neighbours.
 MOST_NEIGHBOURS = 500_000_000
 

@@ -12,7 +12,8 @@ from detectors.core.parameters import Parameter
 from detectors.core.points import Floats, Points
 
 NU = 0.2
-SAMPLE = 10_000
+# Scoring compares every point with every support vector. The sample's size keeps those pairs within this.
+PAIRS, SMALLEST_SAMPLE, SAMPLE = 800_000_000, 4000, 10_000
 # With settings that were asked for, the fit is exact until support vectors times points would pass this.
 MOST_PAIRS = 4_000_000_000
 
@@ -68,7 +69,8 @@ class Svm(Detector):
         """Find the boundary. Returns which of the distinct points it was fitted on, and the solution for those."""
         nu, count = self.settings["nu"] or NU, len(distinct.weights)
         gamma = self.settings["gamma"] or 1 / distinct.spread(0.5) ** 2
-        most = max(int(MOST_PAIRS / nu / count), SAMPLE) if any(self.settings.values()) else SAMPLE
+        enough = min(max(int(PAIRS / nu / count), SMALLEST_SAMPLE), SAMPLE)
+        most = max(int(MOST_PAIRS / nu / count), enough) if any(self.settings.values()) else enough
         chosen, points, weights = distinct.sample(most)
         solution = solve(points, weights, nu, gamma)
         supports = solution.alphas > 0
