@@ -16,7 +16,7 @@ from detectors.tuning.resemblance import TILE, Resemblance
 
 Places = NDArray[np.intp]
 
-MALICIOUS_SCORE = 6.0  # what a malicious item should have scored; an expected one, 0
+MALICIOUS_SCORE = 5.0  # what a malicious item should have scored; an expected one, 0
 LEAST_RISE, LEAST_FALL = 2.0, 1.0
 DOUBT = 0.5  # of one verdict: alone it corrects two thirds of its error, and a few others can outvote it
 MOST_VERDICTS = 500

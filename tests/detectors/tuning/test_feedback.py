@@ -83,5 +83,5 @@ def test_one_confirmed_hour_brings_the_rest_of_a_slow_incident_to_the_head_of_th
     days = range(22, 28)
     slow = Office(*(deeds("user7", day, "delete", 4) for day in days), users=100)
     before, after = slow.after(), slow.after(("user7", 24, "malicious"))
-    assert max(at(before, "user7", day)["place"] for day in days) > 30
-    assert max(at(after, "user7", day)["place"] for day in days) < 25
+    was, now = (np.array([at(items, "user7", day)["place"] for day in days if day != 24]) for items in (before, after))
+    assert (now <= was).all() and now.mean() < was.mean() / 2 and np.median(now) <= 10

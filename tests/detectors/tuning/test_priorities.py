@@ -48,7 +48,7 @@ def test_a_wrong_verdict_is_outvoted(clumps):
 
 def test_repeating_a_verdict_cannot_drive_priorities_without_bound(clumps):
     moved = shifts(clumps, verdicts(malicious=range(39), expected=range(40, 79)))
-    assert 2 < moved[39] < 3.5 and -3.5 < moved[79] < -2
+    assert 1 < moved[39] < 2.5 and -3.5 < moved[79] < -2
 
 
 def test_an_old_verdict_still_teaches_after_more_than_the_learner_takes(clumps):
@@ -61,7 +61,7 @@ def test_an_old_verdict_still_teaches_after_more_than_the_learner_takes(clumps):
 @pytest.mark.parametrize("count", [1, 2, 3, 700])
 def test_identical_items_are_ranked_alike_however_few_or_many(count):
     moved = shifts(records(np.ones((count, 2)), np.full(count, 1.0)), verdicts(malicious=range(max(count - 1, 1))))
-    assert np.allclose(moved, moved[0]) and 3 < moved[0] <= 5.01
+    assert np.allclose(moved, moved[0]) and 2.5 < moved[0] <= 4.01
 
 
 def test_clearing_a_vast_outlier_sinks_its_twin_but_no_other_case(clumps):
