@@ -1,5 +1,6 @@
 """From a file to stored events, beside scripts that parse, sort and write the same Parquet."""
 
+import gzip
 import re
 import sys
 import tempfile
@@ -12,12 +13,19 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from benchmarks.harness import SEED, Row, cost_of, seconds_of
+from benchmarks.harness import SEED, SHARED, Cost, Row, cost_of, seconds_of
 from benchmarks.sample_logs import WRITERS
 from detectors.core.reasons import Selector
 from detectors.demo import generate, write_log
+from detectors.readers import FORMATS
 from detectors.store import EventStore
 
+REAL_SAMPLES = (
+    *("argus/argus-M57-10k-pkts.csv.gz", "cloudtrail/aws_cloudtrail.jsonl", "ecs/kibana-audit-711.log"),
+    *("entra/signinlogs.log", "eventviewer_csv/security_logs.csv", "evtx/Security.evtx", "github/git-001.json"),
+    *("gworkspace/login-test.json.log", "journald/journald.json", "k8s/demo.log", "m365/15-azuread-sts-logon.log"),
+    *("splunk_csv/timeorder.csv", "suricata/eve.json.gz", "vpcflow/accept-reject-traffic.log"),
+)
 SYSLOG = re.compile(r"(\w{3} [ \d]\d [\d:]{8}) (\S+) [^:]+: (.*)")
 SIGN_IN = re.compile(r"(Accepted|Failed) password for (\S+) from (\S+)")
 ACCESS = re.compile(r'(\S+) \S+ \S+ \[([^\]]+)\] "(\S+) (\S+) [^"]*" (\d+) (\d+) "[^"]*" "([^"]*)"')
@@ -79,24 +87,49 @@ def store(path: Path) -> int:
         return EventStore(Path(folder)).add("upload", path).read
 
 
-def speeds(folder: Path, users: int) -> Iterator[Row]:
+def cost_to_store(path: Path, folder: Path) -> Cost:
+    add = "import sys; from detectors.store import EventStore; EventStore(sys.argv[1]).add('upload', sys.argv[2])"
+    return cost_of(sys.executable, "-c", add, folder, path)
+
+
+def timed(name: str, path: Path) -> tuple[Row, float]:
+    counts: list[int] = []
+    seconds = seconds_of(lambda: counts.append(store(path)), repeats=2)
+    figure = f"{seconds:.2f} s, {counts[0] / seconds:,.0f} a second"
+    return Row(f"{name}, {counts[0]:,} records to stored events", figure), seconds
+
+
+def generated_logs(folder: Path, users: int) -> Iterator[Row]:
     events, path = generate(users=users, days=30, seed=SEED).events, folder / "log"
     for name, write in WRITERS.items():
-        write(events, path)
-        count, ours = store(path), seconds_of(partial(store, path), repeats=2)
-        work, figure = f"{name}, {count:,} records to stored events", f"{ours:.2f} s, {count / ours:,.0f} a second"
-        if name not in PEERS:
-            yield Row(work, figure)
-            continue
-        peer, ratio, parse = PEERS[name]
-        theirs = seconds_of(partial(store_by_script, parse, path), repeats=2)
-        yield Row(work, figure, f"{peer}: {theirs:.2f} s ({theirs / ours:.1f}×)", f"{ratio}×", theirs / ours >= ratio)
+        write(events if name in PEERS else events.head(len(events) // 5), path)
+        row, ours = timed(name, path)
+        if name in PEERS:
+            peer, ratio, parse = PEERS[name]
+            theirs = seconds_of(partial(store_by_script, parse, path), repeats=2)
+            figure = f"{row.ours}, {cost_to_store(path, folder / name).megabytes:,.0f} MB"
+            row = Row(
+                row.work, figure, f"{peer}: {theirs:.2f} s ({theirs / ours:.1f}×)", f"{ratio}×", theirs / ours >= ratio
+            )
+        yield row
+
+
+def real_logs(folder: Path, size: int) -> Iterator[Row]:
+    """The formats that are not generated, each from a real sample over and over."""
+    for sample in filter(Path.exists, (SHARED / "formats" / name for name in REAL_SAMPLES)):
+        data = gzip.decompress(sample.read_bytes()) if sample.suffix == ".gz" else sample.read_bytes()
+        (copies := folder / sample.parent.name).mkdir()
+        if sample.suffix == ".evtx":
+            for number in range(size // len(data)):
+                (copies / str(number)).write_bytes(data)
+        else:
+            (copies / "log").write_bytes((data.rstrip() + b"\n") * (size // len(data)))
+        yield timed(f"{FORMATS[sample.parent.name].title}, a real sample repeated", copies)[0]
 
 
 def large_store(folder: Path, users: int) -> Iterator[Row]:
     count = write_log(path := folder / "large.csv", users, 27, SEED)
-    add = "import sys; from detectors.store import EventStore; EventStore(sys.argv[1]).add('upload', sys.argv[2])"
-    cost = cost_of(sys.executable, "-c", add, folder / "store", path)
+    cost = cost_to_store(path, folder / "store")
     work = f"CSV, {count:,} records ({path.stat().st_size / 1e9:.1f} GB) to stored events"
     yield Row(work, f"{cost.seconds:.1f} s, {cost.megabytes:,.0f} MB", target="1,000 MB", met=cost.megabytes < 1000)
 
@@ -111,5 +144,6 @@ def large_store(folder: Path, users: int) -> Iterator[Row]:
 
 def rows(quick: bool) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
-        yield from speeds(Path(folder), 100 if quick else 1_000)
+        yield from generated_logs(Path(folder), 100 if quick else 1_000)
+        yield from real_logs(Path(folder), (3 if quick else 30) << 20)
         yield from large_store(Path(folder), 300 if quick else 20_000)

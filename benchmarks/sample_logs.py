@@ -104,5 +104,5 @@ WRITERS: dict[str, Callable[[pl.DataFrame, Path], None]] = {
         text("%.25\t%\t%\t10.0.0.1\t443\ttcp\t0.5\t%\t%", EPOCH, "address", PORT, SIZE, either("SF", "REJ")),
     ),
     "strace": text('% %.000001 openat(AT_FDCWD, "/%", O_RDONLY) = 3', PORT, EPOCH, "resource"),
-    "pcap": lambda events, path: capture(events.head(len(events) // 10), path),
+    "pcap": lambda events, path: capture(events.head(len(events) // 4), path),
 }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain, repeat
 
 import polars as pl
 
@@ -15,8 +16,9 @@ from detectors.readers.plan import Plan, plan_for
 from detectors.readers.receipt import Reject
 from detectors.readers.recognition import layout_of, parser_of
 
-FIRST_BATCH_BYTES = 4 * limits.MB  # small, so that a preview comes at once
+FIRST_BATCH_BYTES = 4 * limits.MB  # of the first two, which a preview waits for
 BATCH_BYTES = 16 * limits.MB  # large, since each call into polars has a fixed cost
+BATCH_ROWS = 200_000  # which only the shortest lines reach
 ROW_BYTES = 150  # about what a row's cells take, beside its text
 SAMPLE_ROWS = 2_000
 
@@ -34,7 +36,7 @@ class Batches:
             if parser not in self.plans:
                 self.plans[parser] = self.planned(records, parser)
             if isinstance(plan := self.plans[parser], Plan):
-                yield records, plan
+                yield from ((rows, plan) for rows in records.iter_slices(BATCH_ROWS))
             else:
                 for name in records["file"].unique(maintain_order=True):
                     self.set_aside(name, plan, alone)
@@ -59,11 +61,12 @@ class Batches:
         return plan
 
     def gathered(self) -> Iterator[tuple[pl.DataFrame, Parser, bool]]:
-        held, room, last = list[pl.DataFrame](), float(FIRST_BATCH_BYTES), None
+        sizes = chain([FIRST_BATCH_BYTES] * 2, repeat(BATCH_BYTES))
+        held, room, last = list[pl.DataFrame](), float(next(sizes)), None
         for records, parser, alone in self.records():
             if last and (room <= 0 or last != (parser, alone)):
                 yield pl.concat(held, rechunk=True), *last
-                held, room = [], BATCH_BYTES
+                held, room = [], next(sizes)
             held.append(records)
             room, last = room - records.estimated_size() - ROW_BYTES * len(records), (parser, alone)
         if last:

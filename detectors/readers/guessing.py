@@ -14,6 +14,7 @@ from detectors.readers.numbers import MISSING, as_numbers
 from detectors.readers.time_layouts import layout_of
 from detectors.readers.vocabulary import CODE, COUNTER, ranked
 
+SPARSE_FIELDS = 100  # past this many fields, one that is seldom filled is not watched
 DATE_AND_TIME = " + "  # joins the names of a date column and a time column that are read as one
 
 
@@ -162,6 +163,10 @@ def roles_of(profiles: dict[str, Profile], kind: Kind, given: dict[str, str]) ->
             )
             if fits and role not in roles.values() and kind is not Kind.TRACES:
                 roles[name] = role
+    # Keys that are data make columns without end, nearly all empty, and each would cost memory in every row.
+    for name in sorted(profiles, key=lambda name: -profiles[name].texts.count())[SPARSE_FIELDS:]:
+        if profiles[name].texts.count() < len(profiles[name].texts) / 10:
+            roles.setdefault(name, "ignore")
     return {name: roles.get(name) or role_of(profile, kind) for name, profile in profiles.items()}
 
 

@@ -3,13 +3,12 @@
 import numpy as np
 import polars as pl
 
+NO_COPIES = pl.DataFrame(schema={"digest": pl.UInt64, "copies": pl.UInt32})
 
-def with_ids(events: pl.DataFrame, has_ids: bool, earlier: pl.DataFrame | None = None) -> pl.DataFrame:
-    """`earlier` holds the `member` and `digest` of events that came before these in the same files."""
+
+def with_ids(events: pl.DataFrame, has_ids: bool, earlier: pl.DataFrame = NO_COPIES) -> pl.DataFrame:
+    """`earlier` counts the copies that came before these events in the first of their files."""
     keys = events.select("member", "digest")
-    before = 0 if earlier is None else len(earlier)
-    if earlier is not None:
-        keys = pl.concat([earlier.select(keys.columns), keys])
     copies = pl.zeros(len(keys), pl.UInt32, eager=True)
     ordered = np.sort(keys["digest"].to_numpy())
     if not has_ids and len(twice := ordered[1:][ordered[1:] == ordered[:-1]]):
@@ -19,4 +18,7 @@ def with_ids(events: pl.DataFrame, has_ids: bool, earlier: pl.DataFrame | None =
         starts = pl.any_horizontal(pl.col(key).ne_missing(pl.col(key).shift()) for key in keys.columns)
         copy = pl.col("rank") - pl.when(starts).then("rank").forward_fill()
         copies = copies.scatter(repeated["at"], repeated.select(copy).to_series())
-    return events.with_columns(id=pl.col("digest") + copies[before:].cast(pl.UInt64), copy=copies[before:])
+    if len(earlier):
+        counted = keys["digest"].replace_strict(earlier["digest"], earlier["copies"], default=0, return_dtype=pl.UInt32)
+        copies += counted * (keys["member"] == keys["member"][0])
+    return events.with_columns(id=pl.col("digest") + copies.cast(pl.UInt64), copy=copies)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from detectors.readers.identity import with_ids
+from detectors.readers.identity import NO_COPIES, with_ids
 from detectors.readers.receipt import Receipt
 from detectors.readers.stream import EventStream
 from detectors.store.parts import DAY, Part, by_day_and_entity, moment_at, new_name
@@ -54,26 +54,33 @@ class Writer:
             yield pl.concat(held, how="diagonal")
 
     def write_part(self, events: pl.DataFrame) -> None:
-        own = self.alike(events, self.parts)
-        events = with_ids(events, self.stream.has_ids, pl.concat(own.values()) if own else None)
+        events = with_ids(events, self.stream.has_ids, self.copies_so_far(events))
         file, shares = new_name(), []
-        known = pl.repeat(False, len(events), eager=True)
+        known, before = pl.repeat(False, len(events), eager=True), self.earlier
         if self.stream.has_ids or not self.stream.contents.single:
-            known = ~events["id"].is_first_distinct()
+            known, before = ~events["id"].is_first_distinct(), self.parts + self.earlier
             shares += [file] * known.any()
-        later = self.alike(events, self.later)
-        for other, alike in (own | self.alike(events, self.earlier) | later).items():
-            if (shared := events["id"].is_in(alike["id"].implode())).any():
-                shares.append(other)
-                known = known if other in later else known | shared
+        for part, alike in self.alike(events, before + self.later):
+            ids = alike.select("id").collect().to_series()
+            if len(ids) and (shared := events["id"].is_in(ids.implode())).any():
+                shares.append(part.file)
+                known = known if part in self.later else known | shared
         self.duplicates.count_duplicates(events["weight"].filter(known))
         new = events["time"].to_physical().filter(~known & (events["weight"] > 0))
         self.first_new = pl.select(pl.min_horizontal(pl.lit(new).min(), pl.lit(self.first_new, pl.Int64))).item()
         self.parts.append(Part.write(self.folder, by_day_and_entity(events.drop("digest")), shares, file))
 
-    def alike(self, events: pl.DataFrame, parts: list[Part]) -> dict[str, pl.DataFrame]:
+    def copies_so_far(self, events: pl.DataFrame) -> pl.DataFrame:
+        """How often the file that these events go on with has had each of their records."""
+        counts = NO_COPIES
+        for _, alike in self.alike(events, [] if self.stream.has_ids else self.parts):
+            found = alike.filter(member=events["member"][0]).select("digest", copies=pl.col("copy") + 1)
+            counts = pl.concat([counts, found.collect()]).group_by("digest").max()
+        return counts
+
+    def alike(self, events: pl.DataFrame, parts: list[Part]) -> Iterator[tuple[Part, pl.LazyFrame]]:
         """From each part, the events with the same record as one of these. Only the same span can hold any."""
-        times, found = events["time"].to_physical(), {}
+        times = events["time"].to_physical()
         first, last = pl.select(first=times.min(), last=times.max()).row(0)
         for part in parts:
             if (part.timeless and times.has_nulls()) or (first is not None and part.touches(first, last + 1)):
@@ -82,9 +89,7 @@ class Writer:
                     scan = scan.filter(
                         pl.col("day").is_between(first // DAY, last // DAY), pl.col("time") >= moment_at(first)
                     )
-                keys = scan.select("row", "id", "member", digest=pl.col("id") - pl.col("copy")).collect()
                 # In a log that is in order, few events are as early as the end of another part.
                 near = events["digest"].filter((times <= part.last).fill_null(True)) if part.last else events["digest"]
-                if len(keys := keys.filter(pl.col("digest").is_in(near.implode()))):
-                    found[part.file] = keys.sort("row")
-        return found
+                keys = scan.with_columns(digest=pl.col("id") - pl.col("copy"))
+                yield part, keys.filter(pl.col("digest").is_in(near.implode()))

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from detectors.core.errors import InputError
-from detectors.readers import Mapping, Receipt, limits, preview, read
-from tests.detectors.logs import CLEAN, at, facts, reading_of, saved, scored
+from detectors.readers import Mapping, Receipt, guessing, limits, preview, read
+from tests.detectors.logs import CLEAN, at, facts, json_lines, reading_of, saved, scored
 
 WIDE = "id,date,pc,employee,src_ip,activity,result,lat,note\n" + "".join(
     f"{{A{n:04}-X}},2024-03-15 10:{n:02},PC-{n % 3},E{n % 4},10.0.0.{n},Logon,{'denied' if n % 2 else 'ok'},1.5,"
@@ -62,6 +62,12 @@ def test_the_kind_is_recognised(tmp_path, table, kind, entity, action):
 def test_a_counter_is_no_feature_but_a_measure_with_distinct_values_is(tmp_path):
     table = "id,size\n" + "".join(f"{n},{n * 7}\n" for n in range(100))
     assert reading_of(tmp_path, table).receipt.mapping.roles == {"id": "ignore", "size": "bytes"}
+
+
+def test_keys_that_are_data_do_not_all_become_fields(tmp_path):
+    records = [{"time": "2024-03-15T10:00:00Z", "user": "al", "action": "in", f"k{n % 150}": n} for n in range(300)]
+    events = reading_of(tmp_path, json_lines(*records)).events
+    assert sum(name.startswith("f:") for name in events.columns) == guessing.SPARSE_FIELDS
 
 
 def test_failure_is_read_from_the_actions_words_where_there_is_no_outcome(tmp_path):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from detectors.core.errors import InputError
 from detectors.core.reasons import Selector
-from detectors.readers import Mapping, read
+from detectors.readers import Mapping, batches, read
 from detectors.store import EventStore, snapshot, writer
 from tests.detectors.logs import CLEAN, at, saved
 
@@ -134,6 +134,17 @@ def test_repeats_that_straddle_parts_keep_their_own_ids(store, tmp_path, monkeyp
     assert add(store, "a", HEADER + "".join(LINES) * 50_000).accepted == 150_000
     assert len(list(store.folder.glob("*.parquet"))) > 1
     assert stored(store)["id"].sort().equals(read(tmp_path / "log").events["id"].sort())
+
+
+def test_a_folders_files_overlap_and_repeat_themselves_across_parts(store, tmp_path, monkeypatch):
+    monkeypatch.setattr(writer, "PART_BYTES", 1)
+    monkeypatch.setattr(batches, "BATCH_ROWS", 4)
+    (folder := tmp_path / "logs").mkdir()
+    for name, times in (("a", 3), ("b", 5)):
+        saved(folder, HEADER + "".join(LINES) * times, name)
+    receipt = store.add("a", folder)
+    assert (receipt.accepted, receipt.duplicates) == (15, 9)
+    assert stored(store)["id"].sort().equals(read(folder).events["id"].sort())
 
 
 @settings(max_examples=20)

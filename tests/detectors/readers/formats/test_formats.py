@@ -3,6 +3,7 @@ from datetime import datetime
 
 import pytest
 
+from detectors import scan
 from detectors.readers import FORMATS, preview, read
 from tests.detectors.logs import at, facts, reading_of, saved, scored
 from tests.detectors.readers.formats.samples import CONNECTIONS, FAILURES, SAMPLES, STRACE, as_pcapng, tcp_capture
@@ -123,6 +124,11 @@ def test_the_real_logs_give_their_known_records_and_spans(shared):
         ), name
         for edge in ("first", "last"):
             assert not known[edge] or getattr(receipt, edge) == datetime.fromisoformat(known[edge]), name
+
+
+def test_the_cleared_audit_log_leads_the_queue_of_a_real_security_log(shared):
+    leading = scan(shared / "formats/evtx/Security.evtx").cases()[0]
+    assert "audit log cleared" in leading.reasons[0].text
 
 
 def test_real_captures_give_the_connections_that_zeek_found(shared):
