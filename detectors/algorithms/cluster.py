@@ -3,7 +3,7 @@ from typing import Self
 
 import numpy as np
 
-from detectors.algorithms.arrays import LARGEST, dense, explanation, packed, row_runs, unpacked
+from detectors.algorithms.arrays import BULK_ROWS, LARGEST, dense, explanation, is_sparse, packed, row_runs, unpacked
 from detectors.algorithms.base import Detector
 from detectors.algorithms.distinct import Distinct
 from detectors.algorithms.neighbours import Index, index_of
@@ -16,6 +16,7 @@ DENSE_SHARE = 0.95  # the largest clusters are dense until they hold this share 
 # So that a point exactly `width` away is within it, however its distance is rounded.
 ROUNDING = 1 + 1e-6
 STEEPNESS = 4.5  # that of a bell curve for which the width is three standard deviations
+SPARSE_ROWS = 8192  # at a time: their index holds several dense copies of the common columns
 FEW = 256  # rows, among which the pass is made one by one
 
 
@@ -79,7 +80,7 @@ class Cluster(Detector):
         width = self.settings["width"] or distinct.spread(NEAR_PAIRS)
         centres = distinct.source[founders(distinct.source, distinct.rows[counted], width * ROUNDING)]
         counts = np.zeros(centres.shape[0])
-        for some in (counted[run] for run in row_runs(counted)):
+        for some in (counted[run] for run in row_runs(counted, SPARSE_ROWS if is_sparse(centres) else BULK_ROWS)):
             counts += index_of(distinct.points(some), weights[some]).count_within(centres, width * ROUNDING)
         self.fitted = {"width": width, "centres": packed(centres), "counts": counts, "total": weights.sum()}
         vars(self).pop("index", None)
