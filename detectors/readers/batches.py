@@ -10,7 +10,7 @@ from detectors.core.errors import InputError
 from detectors.readers import limits
 from detectors.readers.containers import Contents
 from detectors.readers.formats import FORMATS
-from detectors.readers.mapping import Mapping
+from detectors.readers.mapping import Mapping, Reread
 from detectors.readers.parsers.base import Parser
 from detectors.readers.plan import Plan, plan_for
 from detectors.readers.receipt import Reject
@@ -34,21 +34,22 @@ class Batches:
     def __iter__(self) -> Iterator[tuple[pl.DataFrame, Plan]]:
         for records, parser, alone in self.gathered():
             if parser not in self.plans:
-                self.plans[parser] = self.planned(records, parser)
+                self.plans[parser] = self.planned(records, parser, alone)
             if isinstance(plan := self.plans[parser], Plan):
                 yield from ((rows, plan) for rows in records.iter_slices(BATCH_ROWS))
             else:
                 for name in records["file"].unique(maintain_order=True):
                     self.set_aside(name, plan, alone)
 
-    def planned(self, records: pl.DataFrame, parser: Parser) -> Plan | InputError:
+    def planned(self, records: pl.DataFrame, parser: Parser, alone: bool) -> Plan | InputError:
         mapping = self.main.mapping if self.main else self.mapping
         try:
             sample = sample_of(records)
+            self.prefer_known_format(parser, sample)
             layout = layout_of(parser, sample, mapping)
             expected = FORMATS[mapping.format] if mapping.format else layout.format
             if layout.format.name != expected.name and not (layout.plain and expected.entity is None):
-                if self.main or mapping.kind or mapping.roles:
+                if self.main or mapping.kind or mapping.roles or not alone:
                     raise InputError(
                         f"{records['file'][0]} is {layout.format.title}, but {expected.title} was expected."
                     )
@@ -59,6 +60,13 @@ class Batches:
             return error
         self.main = self.main or plan
         return plan
+
+    def prefer_known_format(self, parser: Parser, sample: pl.DataFrame) -> None:
+        """A product's other files may come first, as Zeek's capture_loss.log does before conn.log."""
+        first = self.main and self.main.layout
+        beside_a_guess = first and first.plain and type(first.parser) is type(parser) and not self.mapping.format
+        if beside_a_guess and not (layout := layout_of(parser, sample, self.mapping)).plain:
+            raise Reread(format=layout.format.name)
 
     def gathered(self) -> Iterator[tuple[pl.DataFrame, Parser, bool]]:
         sizes = chain([FIRST_BATCH_BYTES] * 2, repeat(BATCH_BYTES))

@@ -21,7 +21,7 @@ from detectors.core.errors import InputError
 from detectors.readers import limits
 
 HEAD_BYTES = 1 << 17
-DAMAGE: tuple[type[Exception], ...] = (
+DAMAGE: tuple[Any, ...] = (
     *(OSError, RuntimeError, UnicodeError, tarfile.TarError, zipfile.BadZipFile),
     *(zlib.error, isal_zlib.error, lzma.LZMAError, zstandard.ZstdError),
 )

@@ -37,6 +37,8 @@ class Profile:
     @cached_property
     def numbers(self) -> pl.Series | None:
         values = self.values.filter(~self.values.str.contains(MISSING))
+        if values.str.contains("[A-DF-Za-df-z]").sum() > max(1, 0.1 * len(values)):
+            return None  # which spares trying each spelling of a number on words
         numbers = as_numbers(values, self.decimal_comma).drop_nulls()
         return numbers if len(numbers) > 0.9 * len(values) or len(numbers) == len(values) - 1 > 2 else None
 

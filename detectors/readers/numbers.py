@@ -1,5 +1,7 @@
 """Numbers as people and spreadsheets write them: 1,234.5 and 1.234,5 and (12) and 5%."""
 
+from functools import partial
+
 import polars as pl
 
 from detectors.readers.columns import per_value, tidy
@@ -16,9 +18,10 @@ def has_decimal_comma(texts: pl.Series, separator: str | None) -> bool:
 
 def as_numbers(texts: pl.Series, decimal_comma: bool = False) -> pl.Series:
     """Null where a text is no finite number."""
-    numbers = texts.cast(pl.Float64, strict=False)
-    if decimal_comma or numbers.count() < texts.count():
-        numbers = per_value(texts, lambda text: spelled_out(text, decimal_comma))
+    spelled = partial(spelled_out, decimal_comma=decimal_comma)
+    numbers = per_value(texts, spelled) if decimal_comma else texts.cast(pl.Float64, strict=False)
+    if not decimal_comma and numbers.count() < texts.count():
+        numbers = numbers.fill_null(per_value(texts.set(numbers.is_not_null(), None), spelled))
     return numbers if numbers.is_finite().all() else numbers.set(~numbers.is_finite().fill_null(True), None)
 
 

@@ -16,6 +16,7 @@ from detectors.readers.parsers import UnknownTextError
 from detectors.readers.parsers.base import distinct_names
 from detectors.readers.parsers.delimited import Delimited
 from detectors.readers.parsers.directives import Directives
+from detectors.readers.parsers.json_documents import PrefixedLines
 from detectors.readers.parsers.json_lines import JsonLines
 from detectors.readers.parsers.pattern import Pattern
 from detectors.readers.parsers.text import decoder_for, encoding_of
@@ -62,7 +63,7 @@ def repeated_head(path: Path) -> bytes | None:
             return b"".join(lines[: parser.preamble])
         if isinstance(parser, Directives):
             return b"".join(line for line in lines[:10] if line.lstrip(BOM_UTF8).startswith(b"#"))
-        return b"" if type(parser) in (JsonLines, Pattern) else None
+        return b"" if type(parser) in (JsonLines, PrefixedLines, Pattern) else None
     return None
 
 

@@ -44,7 +44,8 @@ class EventStore:
                 return receipt
 
             first, last = span_of(earlier)
-            return consume(write, [Path(path)], mapping, progress, name=name, known=first and last and (first, last))
+            known = (first, last) if first and last else None
+            return consume(write, [Path(path)], mapping, progress, name=name, known=known)
 
     def withdraw(self, upload: str) -> None:
         with changing(self.folder) as catalogue:

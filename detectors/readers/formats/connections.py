@@ -45,7 +45,7 @@ ZEEK = Format(
     time="ts",
     entity="id.orig_h",
     failed=has("conn_state", "^(S0|REJ|RSTOS0|SH)$") & (col("proto") == "tcp"),
-    context=~has("_path", "^conn"),  # other logs in the same stream
+    context=col("conn_state").is_null() & col("orig_bytes").is_null(),  # other logs in the same stream
     categories=ends("id.resp_h", "id.resp_p", "proto") | {"service": "service", "status": "conn_state"},
     numbers={
         "duration": or_zero("duration"),

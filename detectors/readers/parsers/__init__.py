@@ -50,7 +50,7 @@ def parser_for(member: Member, patterns: Sequence[Pattern], forced: bool) -> Par
     for signature, what in NOT_LOGS.items():
         if member.head.startswith(signature):
             raise InputError(f"{member.name} is {what}.")
-    head = decoder_for(member.head).decode(member.head)
+    head = decoder_for(member.head).decode(member.head).replace("\n\ufeff", "\n")
     if not head.strip():
         raise InputError(f"{member.name} is empty: it holds no records.")
     # A crash can leave a run of zero bytes in a good log.

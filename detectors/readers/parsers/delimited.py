@@ -35,7 +35,7 @@ class Delimited(Parser):
         body = (frame.filter(pl.col("line") > self.preamble) for frame in lines(member, keep_blank=True))
         filled = ~pl.col("raw").str.contains(rf'{BLANK}|^[\s"{self.separator}]*$')
         for frame in self.with_cells_whole(body):
-            yield frame.filter(filled & ~pl.col("raw").is_in([self.header, f"\ufeff{self.header}"]))
+            yield frame.filter(filled & pl.col("raw").ne_missing(self.header))
 
     def with_cells_whole(self, frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         """Join the lines of rows whose quoted cells hold line breaks."""
@@ -45,8 +45,9 @@ class Delimited(Parser):
             raw, held = frame["raw"], []
             odd = (raw.str.count_matches('"', literal=True) % 2 == 1).arg_true().to_list()
             owner, closed = (np.arange(len(frame)) if odd else np.empty(0)), -1
+            texts = raw.to_list() if odd else []
             for start, next_odd in zip(odd, [*odd[1:], len(raw) + CELL_LINES], strict=False):
-                if start > closed and (end := self.end_of_row(raw, start, next_odd)):
+                if start > closed and (end := self.end_of_row(texts, start, next_odd)):
                     owner[start : end + 1], closed = start, end
             if odd and odd[-1] > max(closed, len(frame) - CELL_LINES):
                 frame, held = frame[: odd[-1]], [frame[odd[-1] :]]
@@ -56,7 +57,7 @@ class Delimited(Parser):
             yield frame
         yield from held
 
-    def end_of_row(self, raw: pl.Series, start: int, next_odd: int) -> int | None:
+    def end_of_row(self, raw: list[str], start: int, next_odd: int) -> int | None:
         """The line that closes the quote left open at `start`. A stray quote has none, and costs only its line."""
         ends = [(next_odd, True)] if next_odd - start < CELL_LINES else []
         if "_raw" in self.names:  # Splunk's free text is read as a spreadsheet would: any next quote closes it

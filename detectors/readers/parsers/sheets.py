@@ -71,6 +71,7 @@ def with_header(sheet: pl.DataFrame) -> pl.DataFrame:
     sheet = sheet.select(column for column in sheet if column.null_count() < len(sheet))
     if sheet.is_empty():
         return sheet
+    sheet = sheet.select(pl.all().str.replace("^1899-12-3[01] ", ""))  # a time of day falls on the calendar's day 0
     sheet = sheet.with_row_index("", 1).cast({"": pl.Int64}).filter(pl.any_horizontal(pl.exclude("").is_not_null()))
     names, start = find_header([[cell or "" for cell in row[1:]] for row in sheet.head(200).rows()], sheet.width - 1)
     sheet.columns = ["", *names]

@@ -61,8 +61,9 @@ def lines(member: Member, keep_blank: bool = False) -> Iterator[pl.DataFrame]:
     for text in whole_lines(member):
         records = as_records(pl.read_lines(text).to_series()[1:], number)
         number += len(records)
-        if b"\0" in text:  # a crash leaves runs of them between lines, and databases refuse them
-            records = records.with_columns(without_nul(pl.col("raw").str.strip_chars("\0")))
+        # A crash leaves zeros between lines, and joining files leaves their byte order marks.
+        if b"\0" in text or b"\xef" in text:
+            records = records.with_columns(without_nul(pl.col("raw").str.strip_chars("\0\ufeff")))
         if (too_long := records["raw"].str.len_bytes() > limits.RECORD_BYTES).any():
             shortened = pl.when(too_long).then(pl.col("raw").str.head(1000)).otherwise("raw")
             records = records.with_columns(fault(too_long, TOO_LONG), raw=shortened)

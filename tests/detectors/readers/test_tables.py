@@ -14,8 +14,10 @@ RECORDS = [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]
 
 
 def workbook(rows):
+    """A cell that is no text is a count of days, shown as a date."""
+    text, date = '<c t="inlineStr"><is><t>%s</t></is></c>', '<c s="0"><v>%s</v></c>'
     cells = "".join(
-        "<row>" + "".join(f'<c t="inlineStr"><is><t>{cell}</t></is></c>' for cell in row) + "</row>" for row in rows
+        "<row>" + "".join((text if isinstance(cell, str) else date) % cell for cell in row) + "</row>" for row in rows
     )
     office = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
     link = f'<Relationships><Relationship Id="a" Type="{office}/%s" Target="%s"/></Relationships>'
@@ -24,6 +26,7 @@ def workbook(rows):
         book.writestr("_rels/.rels", link % ("officeDocument", "xl/workbook.xml"))
         book.writestr("xl/workbook.xml", f'<workbook xmlns:r="{office}">{sheets}</workbook>')
         book.writestr("xl/_rels/workbook.xml.rels", link % ("worksheet", "worksheets/a.xml"))
+        book.writestr("xl/styles.xml", '<styleSheet><cellXfs><xf numFmtId="22"/></cellXfs></styleSheet>')
         book.writestr("xl/worksheets/a.xml", f"<worksheet><sheetData>{cells}</sheetData></worksheet>")
     return content.getvalue()
 
@@ -65,6 +68,8 @@ SAVED_AS = {
         )
     ),
     "an indented array": json.dumps(RECORDS, indent=2),
+    "joined Windows files": "\ufeff" + CLEAN.replace("2024-03-14", "\ufefftime,user,action,bytes\n2024-03-14"),
+    "joined Windows JSON": "".join("\ufeff" + json_lines(each) for each in RECORDS),
     "JSON in a fence": f"```json\n{json.dumps(RECORDS, indent=2)}\n```\n",
     "JSON under a comment": f"// exported by Sam\n{json.dumps(RECORDS, indent=2)}",
     "JSON Lines with trailing commas": json_lines(*RECORDS).replace("}", ",}"),
@@ -98,6 +103,11 @@ def test_a_table_gives_the_same_events_however_it_was_saved(tmp_path, way):
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
 def test_accents_survive_each_encoding(tmp_path, encoding):
     assert reading_of(tmp_path, CLEAN.replace("bob", "zoë").encode(encoding)).events["entity"][1] == "zoë"
+
+
+def test_a_workbooks_date_cell_and_time_cell_make_one_time(tmp_path):
+    book = workbook([["Date", "Time", "user", "action"], [45366, 0.75, "al", "in"]])
+    assert reading_of(tmp_path, book).receipt.first == at("2024-03-15 18:00")
 
 
 def test_a_cell_may_hold_separators_quotes_and_line_breaks(tmp_path):

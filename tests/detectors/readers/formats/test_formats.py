@@ -5,7 +5,7 @@ import pytest
 
 from detectors import scan
 from detectors.readers import FORMATS, preview, read
-from tests.detectors.logs import at, facts, reading_of, saved, scored
+from tests.detectors.logs import at, facts, json_lines, reading_of, saved, scored
 from tests.detectors.readers.formats.samples import CONNECTIONS, FAILURES, SAMPLES, STRACE, as_pcapng, tcp_capture
 
 WHEN = at("2024-03-15 10:00")
@@ -96,6 +96,19 @@ def test_a_vendors_log_without_times_is_scored_record_by_record_and_says_so(tmp_
     receipt = reading_of(tmp_path, "CEF:0|A|B|1|7|Login|3|suser=al src=10.0.0.1\n").receipt
     assert (receipt.kind, receipt.accepted) == ("records", 1)
     assert "has no times" in receipt.assumptions[0]
+
+
+def test_a_folder_of_zeeks_logs_is_read_for_its_connections(tmp_path):
+    saved(tmp_path, "#fields\tts\tpeer\tgaps\n1710496800.0\tzeek\t0\n", "capture_loss.log")
+    saved(tmp_path, CONNECTIONS["zeek TSV"], "conn.log")
+    receipt = read(tmp_path).receipt
+    assert (receipt.format, receipt.accepted) == ("zeek", 1)
+    assert [reject.file for reject in receipt.rejects] == ["capture_loss.log"]
+
+
+def test_zeeks_other_records_in_one_stream_are_context(tmp_path):
+    query = json_lines({"ts": 1710496800, "id.orig_h": "10.0.0.1", "query": "example.org"})
+    assert reading_of(tmp_path, CONNECTIONS["zeek JSON"] + query).events["weight"].to_list() == [1, 0]
 
 
 def test_straces_summary_is_no_record(tmp_path):
