@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 
 import numpy as np
 import polars as pl
@@ -87,7 +88,7 @@ def score(
     chunks = as_chunks(events, model.recipe.kind)
     before = model.state if state is None else state
     items, after = _make_items(model.features, before, chunks, labels, portion(progress, 0, 0.6), before_chunk)
-    raw = _raw(model.features, model.detector, items, np.arange(items.height), portion(progress, 0.6, 1))
+    raw = _raw(model.features, model.detector, items, np.ones(items.height, bool), portion(progress, 0.6, 1))
     return Scored(model, _with_scores(model, items, raw), after)
 
 
@@ -150,30 +151,47 @@ def _fit_detector(
 ) -> tuple[Floats, Floats]:
     """Every item's raw figure, and figures for the baseline from fits that had not seen them."""
     progress("Fitting", 0)
-    chosen = np.flatnonzero(baseline)
-    if len(chosen) > MOST_TO_FIT:
-        chosen = np.sort(np.random.default_rng(0).choice(chosen, MOST_TO_FIT, replace=False))
-    sample = items if len(chosen) == items.height else items[chosen]
+    chosen, raw = _sampled(baseline), np.empty(items.height)
+    sample = items.filter(chosen)
     features.fit_map(sample)
     points = features.points(sample)
-    raw, unseen = np.empty(items.height), np.ones(items.height, bool)
-    raw[chosen], unseen[chosen] = detector.fit_raw(points), False
-    raw[unseen] = _raw(features, detector, items, np.flatnonzero(unseen), portion(progress, 0.3, 0.7))
+    del sample
+    raw[chosen] = detector.fit_raw(points)
+    raw[~chosen] = _raw(features, detector, items, ~chosen, portion(progress, 0.3, 0.7))
     progress("Calibrating", 0.7)
-    spare = raw[baseline & unseen]
-    return raw, spare if len(spare) >= len(chosen) else detector.held_out_raw(points, raw[chosen])
+    spare = baseline & ~chosen
+    # On activity, `auto` leaves attacks out of its held-out figures, which the spare items would bring back.
+    if spare.sum() >= chosen.sum() and (features.recipe.detector, features.recipe.kind) != ("auto", Kind.ACTIVITY):
+        return raw, raw[spare]
+    return raw, detector.held_out_raw(points, raw[chosen])
 
 
-def _raw(features: Features, detector: Detector, items: pl.DataFrame, rows: np.ndarray, progress: Progress) -> Floats:
-    raw = np.empty(len(rows))
-    for start in range(0, len(rows), BATCH):
-        progress("Scoring", start / len(rows))
-        raw[start : start + BATCH] = detector.raw(features.points(items[rows[start : start + BATCH]]))
-    return raw
+def _sampled(baseline: Mask) -> Mask:
+    if baseline.sum() <= MOST_TO_FIT:
+        return baseline
+    chosen = np.zeros_like(baseline)
+    chosen[np.random.default_rng(0).choice(np.flatnonzero(baseline), MOST_TO_FIT, replace=False)] = True
+    return chosen
+
+
+def _raw(features: Features, detector: Detector, items: pl.DataFrame, wanted: Mask, progress: Progress) -> Floats:
+    """By slices: to pick rows by number, polars would first copy all the items into one piece."""
+    parts = [np.empty(0)]
+    for start in range(0, items.height, BATCH):
+        progress("Scoring", start / items.height)
+        if (batch := items.slice(start, BATCH).filter(wanted[start : start + BATCH])).height:
+            parts.append(detector.raw(features.points(batch)))
+    return np.concatenate(parts)
 
 
 def _with_scores(model: Model, items: pl.DataFrame, raw: Floats) -> pl.DataFrame:
-    return items.with_columns(raw=pl.Series(raw), score=pl.Series(model.calibration.score(raw)))
+    """In the items' own pieces: polars joins up columns that are cut differently, which doubles their memory."""
+    edges = [0, *accumulate(items["start"].chunk_lengths())]
+    parts = (
+        items[start:stop].with_columns(raw=raw[start:stop], score=model.calibration.score(raw[start:stop]))
+        for start, stop in pairwise(edges)
+    )
+    return pl.concat(parts, rechunk=False)
 
 
 def _notes_on(facts: Facts) -> list[str]:

@@ -7,7 +7,7 @@ import polars as pl
 from detectors.core.schema import Events
 from detectors.core.words import Kind
 
-CHUNK_EVENTS = 2_000_000
+CHUNK_EVENTS = 800_000
 
 
 def as_chunks(events: pl.DataFrame | Events, kind: Kind) -> Events:
@@ -20,9 +20,12 @@ def as_chunks(events: pl.DataFrame | Events, kind: Kind) -> Events:
     if kind != Kind.ACTIVITY:
         return [events]
     events = in_order(events, "time")
-    midnights = events["time"].gather_every(CHUNK_EVENTS, offset=CHUNK_EVENTS).dt.truncate("1d")
-    cuts = sorted({0, *events["time"].search_sorted(midnights, side="left"), events.height})
-    return [events[start:stop] for start, stop in pairwise(cuts)]
+    time, cuts = events["time"], [0]
+    while events.height - cuts[-1] > CHUNK_EVENTS:
+        # As many whole days as fit, and at least one.
+        days = time.gather([cuts[-1], cuts[-1] + CHUNK_EVENTS]).dt.truncate("1d")
+        cuts.append(max(*time.search_sorted(days.dt.offset_by(pl.Series(["1d", "0d"])), side="left"), cuts[-1] + 1))
+    return [events[start:stop] for start, stop in pairwise([*cuts, events.height]) if start < stop]
 
 
 def in_order(frame: pl.DataFrame, column: str) -> pl.DataFrame:

@@ -19,12 +19,12 @@ from detectors.features.activity.peers import nearest_peers, peer_groups
 from detectors.features.activity.scene import Scene
 from detectors.features.activity.signals import SIGNALS
 from detectors.features.activity.signals.probes import served
-from detectors.features.activity.survey import action_shares, norms_of, usage_of
+from detectors.features.activity.survey import action_shares, merged, norms_of, usage_of
 from detectors.features.activity.telling import UNLIKE_EVERYONE, reasons_of
 from detectors.features.activity.windows import Windows
 from detectors.features.base import Features
 
-OPENING_EVENTS = 1_000_000  # everyone's usual amounts come from the log's first days, up to about this many events
+OPENING_EVENTS = 500_000  # everyone's usual amounts come from the log's first chunks, until they hold this many events
 MOST_COUNTS = 300_000_000  # events times columns: a larger log gets fewer columns
 FEWEST_COLUMNS, PLOTTED_COLUMNS, MOST_COLUMNS = 16, 64, 1000
 COMPARED_COLUMNS = 16
@@ -54,14 +54,17 @@ class ActivityFeatures(Features):
 
     def survey(self, events: Events, labels: pl.DataFrame, progress: Progress) -> None:
         opening: list[pl.DataFrame] = []
-        usage = pl.DataFrame()
+        usages: list[pl.DataFrame] = []
         for number, chunk in enumerate(events):
             progress("Surveying", number / (number + 4))
-            usage = pl.concat([usage, usage_of(chunk, self.recipe)]).group_by("entity", "action", "part").sum()
+            usages.append(usage_of(chunk, self.recipe))
+            if sum(map(len, usages)) > 3 * len(usages[0]):
+                usages = [merged(usages)]
             if sum(map(len, opening)) < OPENING_EVENTS:
                 opening.append(chunk)
-        if usage.is_empty():
+        if not any(map(len, usages)):
             raise InputError("Nothing to fit on: the log has no event with a time and an entity.")
+        usage = merged(usages)
         actions, total = action_shares(usage), int(usage["count"].sum())
         columns = int(np.clip(MOST_COUNTS // total, FEWEST_COLUMNS, PLOTTED_COLUMNS if self._auto else MOST_COLUMNS))
         vocabulary = [action for action in actions["action"].head(columns) if action != OTHER]

@@ -17,7 +17,7 @@ from detectors.features.activity.scene import Scene
 from detectors.features.activity.windows import DAY
 
 # Strength is in powers of ten: 3 is what ordinary work should show about once in 1,000 windows.
-NOTABLE = 1
+NOTABLE = 1.25
 SEPARATOR = "\x1f"  # between the values in a detail
 FINDING_SCHEMA = pl.Schema(
     {

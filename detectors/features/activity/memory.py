@@ -12,40 +12,59 @@ from detectors.core.archive import Tree
 from detectors.core.points import Floats
 from detectors.features.activity.codes import Codes, Flags
 
+# Past these sizes, what has gone unused for longest is forgotten.
+LEDGER_BYTES, MOST_CARRIED_ROWS = 200_000_000, 2_000_000
+
 
 class Ledger:
     """Lends a step the rows of its own keys, to change in place, and leaves what is stored as it was."""
 
     def __init__(self, stored: Tree, keys: pl.Series) -> None:
         known = stored["keys"].to_series() if stored else keys.clear()
-        places = known.to_frame("key").with_row_index("place")
-        found = keys.to_frame("key").join(places, on="key", how="left", maintain_order="left")["place"]
-        new = found.is_null()
-        # A key keeps its place for good, so places can stand for keys in other ledgers.
-        self.places: Codes = np.where(new, len(known) + np.cumsum(new.to_numpy()) - 1, found.fill_null(0))
-        self._keys = pl.concat([known, keys.filter(new)], rechunk=True)
+        rows = known.to_frame("key").with_row_index("row")
+        found = keys.to_frame("key").join(rows, on="key", how="left", maintain_order="left")["row"]
+        self._new: Flags = found.is_null().to_numpy()
+        ranks = np.cumsum(self._new) - 1
+        self._rows: Codes = np.where(self._new, len(known) + ranks, found.fill_null(0))
+        self._keys = pl.concat([known, keys.filter(self._new)], rechunk=True)
         self._stored: dict[str, NDArray[Any]] = stored.get("columns", {})
         self._lent: dict[str, NDArray[Any]] = {}
+        # No place is ever given out twice, so places can stand for keys in other ledgers.
+        given = stored.get("places given", 0)
+        self.places: Codes = self.column("place", dtype=np.uint32)
+        self.places[self._new] = given + ranks[self._new]
+        self._totals = {"places given": given + int(self._new.sum()), "steps": stored.get("steps", 0) + 1}
+        self.column("last step", dtype=np.uint32)[:] = self._totals["steps"]
 
     def column(self, name: str, *shape: int, dtype: type = np.float32) -> NDArray[Any]:
         """A row for each of the step's keys; zero for a new key."""
         if name not in self._lent:
-            self._lent[name] = self._whole(name, np.zeros((0, *shape), dtype))[self.places]
+            if len(stored := self._stored.get(name, ())):
+                rows = np.take(stored, self._rows, axis=0, mode="clip")
+                rows[self._new] = 0
+            else:
+                rows = np.zeros((len(self._rows), *shape), dtype)
+            self._lent[name] = rows
         return self._lent[name]
 
     def columns(self, prefix: str, *names: str) -> list[Floats]:
         return [self.column(f"{prefix} {name}") for name in names]
 
     def to_tree(self) -> Tree:
-        columns = {name: self._whole(name, like) for name, like in (self._stored | self._lent).items()}
-        for name, rows in self._lent.items():
-            columns[name][self.places] = rows
-        return {"keys": self._keys.to_frame("key"), "columns": columns}
+        keys, columns = self._keys, {name: self._whole(name) for name in self._stored | self._lent}
+        size = keys.estimated_size() + sum(column.nbytes for column in columns.values())
+        if size > LEDGER_BYTES:
+            kept = np.argsort(columns["last step"], kind="stable")[-int(0.8 * len(keys) * LEDGER_BYTES / size) :]
+            keys, columns = keys.gather(kept), {name: column[kept] for name, column in columns.items()}
+        return {"keys": keys.to_frame("key"), "columns": columns, **self._totals}
 
-    def _whole(self, name: str, like: NDArray[Any]) -> NDArray[Any]:
+    def _whole(self, name: str) -> NDArray[Any]:
+        like = (self._stored | self._lent)[name]
         whole = np.zeros((len(self._keys), *like.shape[1:]), like.dtype)
         if name in self._stored:
             whole[: len(self._stored[name])] = self._stored[name]
+        if name in self._lent:
+            whole[self._rows] = self._lent[name]
         return whole
 
 
@@ -80,7 +99,7 @@ class Memory:
         return pl.concat([passed, rows], how="diagonal").select(rows.columns)
 
     def pass_on(self, name: str, rows: pl.DataFrame) -> None:
-        self._kept[name] = rows.drop("item", strict=False)
+        self._kept[name] = rows.drop("item", strict=False).tail(MOST_CARRIED_ROWS)
 
     def to_tree(self) -> Tree:
         return self._state | self._kept | {name: ledger.to_tree() for name, ledger in self._ledgers.items()}

@@ -12,6 +12,7 @@ from detectors.features.activity.windows import DAY, Cells, Windows, scored
 
 # Of the logarithm of an amount, where the log has nothing to go by.
 USUAL = {"mean": 0.3, "within": 0.2, "between": 0.1, "high": 0.5}
+MOST_USAGE = 2_000_000  # rows
 
 
 def usage_of(events: pl.DataFrame, recipe: Recipe) -> pl.DataFrame:
@@ -19,6 +20,12 @@ def usage_of(events: pl.DataFrame, recipe: Recipe) -> pl.DataFrame:
     part = (pl.col("time").dt.epoch("us") % DAY // (DAY // QUARTERS)).cast(pl.UInt8)
     events = scored(events.select("time", "entity", "action", "weight"), recipe)
     return events.group_by("entity", "action", part=part).agg(count=pl.col("weight").cast(pl.Int64).sum())
+
+
+def merged(usages: list[pl.DataFrame]) -> pl.DataFrame:
+    """Their sum. Where entities or actions never repeat, only the largest counts are kept."""
+    usage = usages[0] if len(usages) == 1 else pl.concat(usages).group_by("entity", "action", "part").sum()
+    return usage if len(usage) <= MOST_USAGE else usage.top_k(MOST_USAGE, by=["count", "entity", "action", "part"])
 
 
 def action_shares(usage: pl.DataFrame) -> pl.DataFrame:
