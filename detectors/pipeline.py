@@ -176,7 +176,7 @@ def _sampled(baseline: Mask) -> Mask:
 
 def _raw(features: Features, detector: Detector, items: pl.DataFrame, wanted: Mask, progress: Progress) -> Floats:
     """By slices: to pick rows by number, polars would first copy all the items into one piece."""
-    parts = [np.empty(0)]
+    parts: list[Floats] = [np.empty(0)]
     for start in range(0, items.height, BATCH):
         progress("Scoring", start / items.height)
         if (batch := items.slice(start, BATCH).filter(wanted[start : start + BATCH])).height:

@@ -1,3 +1,4 @@
+import math
 from typing import Self
 
 import numpy as np
@@ -17,7 +18,8 @@ CHECKED_STRENGTH, CHECKED_SHARE = 1.5, 0.04
 FEWEST_PAST_CHECK = 10  # in a small log, an attack must not turn its own signal down
 # Being unlike everyone else says little alone, as every administrator is; it backs up what the other signals found.
 COUNTS_ALONE, COUNTS_MOST = 1, 3.5
-HANDFUL = 50  # items: more attacks of one sort than this are the log's ordinary weather
+# More attacks of one sort than this, in items or as a share of them, are the log's ordinary weather.
+HANDFUL, HANDFUL_SHARE = 50, 0.05
 SAMPLE = 30_000
 
 
@@ -33,11 +35,12 @@ class AutoActivity(Detector):
     def fit(self, points: Points, weights: Floats | None = None) -> Self:
         signals, counts = _split(points)
         weights = np.ones(len(signals), np.float32) if weights is None else weights
-        rank = max(CHECKED_SHARE * weights.sum(), FEWEST_PAST_CHECK)
-        reached = _strengths_at(rank, signals, weights)
+        found, total = signals @ WEIGHTS > 0, weights.sum()
+        signals, counted = signals[found], weights[found]
+        reached = _strengths_at(max(CHECKED_SHARE * total, FEWEST_PAST_CHECK), signals, counted)
         scales = (WEIGHTS * CHECKED_STRENGTH / np.maximum(reached, CHECKED_STRENGTH)).astype(np.float32)
         alone = np.eye(len(SIGNALS))
-        products = (signals.T * weights) @ signals * np.outer(scales, scales) / weights.sum() + 1e-3 * alone
+        products = (signals.T * counted) @ signals * np.outer(scales, scales) / total + 1e-3 * alone
         lengths = np.sqrt(np.diag(products))
         self.fitted = {
             "scales": scales,
@@ -100,12 +103,12 @@ def _split(points: Points) -> list[Floats]:
 
 
 def _doubted(points: Floats) -> Flags:
-    doubted = np.zeros(points.shape, bool)
+    doubted, most = np.zeros(points.shape, bool), min(HANDFUL, math.ceil(HANDFUL_SHARE * len(points)))
     for column, signal in enumerate(SIGNALS.values()):
         if signal.hostile or signal.lasting:
             strong = np.flatnonzero(points[:, column] > DOUBTFUL)
             strongest = strong[np.argsort(-points[strong, column], kind="stable")]
-            doubted[strongest[:HANDFUL], column] = True
+            doubted[strongest[:most], column] = True
             if signal.lasting:
                 doubted[strong] = True
     return doubted

@@ -91,3 +91,15 @@ def test_each_chunk_is_offered_with_the_state_before_it():
     pipeline.fit([day.drop("day") for day in days], Recipe(), before_chunk=lambda *given: seen.append(given))
     assert [chunk.height for chunk, _ in seen] == [day.height for day in days]
     assert seen[0][1] == {}
+
+
+@pytest.mark.parametrize("most", [1, 700, 10**6])
+def test_chunks_hold_as_many_whole_days_as_fit_and_at_least_one(monkeypatch, most):
+    monkeypatch.setattr(chunks, "CHUNK_EVENTS", most)
+    events = office(days=5).sort("time")
+    pieces = list(chunks.as_chunks(events, "activity"))
+    days = [piece["time"].dt.date().n_unique() for piece in pieces]
+    assert pl.concat(pieces)["time"].equals(events["time"])
+    assert sum(days) == 5
+    assert all(piece.height <= most or count == 1 for piece, count in zip(pieces, days, strict=True))
+    assert (len(pieces) == 1) == (most > events.height)

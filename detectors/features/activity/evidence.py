@@ -8,7 +8,7 @@ import polars as pl
 from detectors.core.points import Floats
 from detectors.core.threads import side_by_side
 from detectors.features.activity.crowds import mark_crowds
-from detectors.features.activity.findings import FINDING_SCHEMA, SEPARATOR, Signal
+from detectors.features.activity.findings import FINDING_SCHEMA, NOTABLE, SEPARATOR, Signal
 from detectors.features.activity.history import History
 from detectors.features.activity.signals import SIGNALS
 from detectors.features.activity.signals.mix import MIX
@@ -36,7 +36,8 @@ def gather(history: History) -> pl.DataFrame:
     found = _as_news(mark_crowds(_without_habits(found, history), history), history)
     if PERSISTENCE.name not in off:
         signs = found.filter(pl.col("crowd").is_null(), ~pl.col("signal").is_in([RISE.name, SENSITIVE.name]))
-        strongest = np.zeros(history.windows.count, np.float32)
+        # Just under the weakest finding, or a figure that hovers there would look like a change.
+        strongest = np.full(history.windows.count, NOTABLE - 0.25, np.float32)
         np.maximum.at(strongest, signs["item"].to_numpy(), signs["strength"].to_numpy())
         runs = accumulate(history, strongest).with_columns(signal=pl.lit(PERSISTENCE.name, SIGNAL))
         found = pl.concat([found, runs], how="diagonal")

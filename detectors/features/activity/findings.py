@@ -21,13 +21,13 @@ NOTABLE = 1.25
 SEPARATOR = "\x1f"  # between the values in a detail
 FINDING_SCHEMA = pl.Schema(
     {
-        "item": pl.Int64,
-        "strength": pl.Float32,
-        "subject": pl.String,  # an action or a field's column
-        "detail": pl.String,  # the values that it is about
-        "observed": pl.Float64,
-        "low": pl.Float32,
-        "high": pl.Float32,
+        "item": pl.Int64(),
+        "strength": pl.Float32(),
+        "subject": pl.String(),  # an action or a field's column
+        "detail": pl.String(),  # the values that it is about
+        "observed": pl.Float64(),
+        "low": pl.Float32(),
+        "high": pl.Float32(),
         "since": TIME,  # where what was counted begins before the item
         "until": TIME,  # the last event that was counted, where that matters
     }

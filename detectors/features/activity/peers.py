@@ -11,7 +11,7 @@ MOST_MEMBERS = 100_000
 FEWEST_EVENTS = 10
 FEWEST_PEERS = 4
 QUARTERS = 8  # parts of a day
-PEERS_SCHEMA = pl.Schema({"entity": pl.String, "group": pl.UInt8, "profile": pl.List(pl.Float32)})
+PEERS_SCHEMA = pl.Schema({"entity": pl.String(), "group": pl.UInt8(), "profile": pl.List(pl.Float32)})
 
 
 def peer_groups(usage: pl.DataFrame, actions: list[str]) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from functools import lru_cache
 
 from detectors.core.schema import FIELD
 
@@ -78,6 +79,7 @@ def duration(span: timedelta) -> str:
     return counted(round(seconds), "second")
 
 
+@lru_cache
 def within(span: timedelta) -> str:
     return "in " + {"1 hour": "an hour", "1 day": "a day", "1 minute": "a minute"}.get(text := duration(span), text)
 

@@ -36,17 +36,19 @@ def reasons_of(scene: Scene, contributions: Floats, actions: list[str]) -> list[
         for rank, reason in enumerate(reasons)
         if rank == 0 or (rank < MOST_REASONS and reason.share >= SLIGHT_SHARE) or reason.signal == SENSITIVE.name
     ]
-    ordinary = Reason(f"{scene.events} {scene.within}; nothing unusual", 1, "ordinary", "", scene.select())
-    return kept or [_told(finding, 1, scene) for finding in found[:1]] or [ordinary]
+    if kept or found:
+        return kept or [_told(found[0], 1, scene)]
+    return [Reason(f"{scene.events} {scene.within}; nothing unusual", 1, "ordinary", "", scene.select())]
 
 
 def _of_signals(scene: Scene, found: list[Finding], shares: Floats) -> Iterator[Reason]:
     """A signal's share is split among its findings."""
-    for signal, share in zip(SIGNALS.values(), shares, strict=False):
-        own = [finding for finding in found if finding.signal == signal.name]
+    share_of = dict(zip(SIGNALS, shares.tolist(), strict=False))
+    for name in dict.fromkeys(finding.signal for finding in found):
+        signal, share, own = SIGNALS[name], share_of[name], [finding for finding in found if finding.signal == name]
         parts = [finding.strength * (max(signal.echo, 0.1) if rank else 1) for rank, finding in enumerate(own)]
         for finding, part in zip(own, parts, strict=True):
-            yield _told(finding, float(share * part / sum(parts)), scene)
+            yield _told(finding, share * part / sum(parts), scene)
 
 
 def _told(finding: Finding, share: float, scene: Scene) -> Reason:

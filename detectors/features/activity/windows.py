@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from detectors.core.chunks import in_order
 from detectors.core.points import Floats
@@ -168,7 +169,7 @@ class Windows:
         keys = keys[firsts(keys)]
         return self._cells(name, values, keys, np.ones(len(keys), np.float32))
 
-    def _cells(self, name: str, values: pl.Series, keys: Codes, amount: Floats) -> Cells:
+    def _cells(self, name: str, values: pl.Series, keys: Codes, amount: NDArray[Any]) -> Cells:
         item = keys // max(len(values), 1)
         days = [slice(*edges) for edges in pairwise(np.searchsorted(item, self._midnights).tolist())]
         return Cells(name, values, item, keys - item * len(values), amount, self.entity[item], days)

@@ -1,13 +1,8 @@
 import numpy as np
-import polars as pl
 import pytest
 
-from detectors import pipeline
 from detectors.algorithms.auto_activity import AutoActivity
-from detectors.core.recipe import Recipe
 from detectors.features.activity.signals import SIGNALS
-from detectors.readers import read
-from detectors.tuning.evaluation import evaluate
 
 
 def points(*rows):
@@ -28,32 +23,37 @@ def test_signals_that_always_come_together_add_less_than_unrelated_ones():
     assert alone < related < unrelated
 
 
-def scanned(path):
-    scored = pipeline.fit(read([path]).events, Recipe())
-    return scored.model, scored.items.sort("score", descending=True)
+def with_counts(signals, counts):
+    return np.hstack([signals, np.array(counts, np.float32)])
 
 
-@pytest.mark.parametrize(("name", "target"), [("backoffice", 0.62), ("commands", 0.36)])
-def test_the_labelled_sets_reach_their_average_precision(shared, name, target):
-    folder = shared / "benchmarks" / name
-    truth = pl.read_csv(folder / "truth.csv", try_parse_dates=True).with_columns(hostile=True)
-    items = scanned(folder / "log.csv.gz")[1].join(truth, on=["entity", "start"], how="left")
-    assert evaluate(items["score"].to_numpy(), items["hostile"].is_not_null().to_numpy()).average_precision >= target
+@pytest.fixture(scope="module")
+def paired():
+    """Fitted on two counts that rise and fall together."""
+    rng = np.random.default_rng(0)
+    counts = rng.uniform(0, 3, (2000, 1)) + rng.normal(0, 0.1, (2000, 2))
+    return AutoActivity().fit(with_counts(points(*[{}] * 2000), counts))
 
 
-def test_the_break_in_and_the_guesses_at_root_lead_a_real_auth_log(shared):
-    model, items = scanned(shared / "formats" / "authlog" / "auth.log")
-    top = items.unique("entity", keep="first", maintain_order=True).head(5)
-    told = dict(zip(top["entity"], (reasons[0].text for reasons in pipeline.explain(model, top)), strict=True))
-    assert top["entity"][0] == "elastic_user_0"
-    assert "on March 30 at 16:01:36 UTC after 147 failed attempts" in told["elastic_user_0"]
-    assert told["root"].startswith("120 failed passwords from 49.4.143.105 in an hour")
-    assert "49.4.143.105" not in told
+def test_counts_unlike_everyones_back_up_a_finding_but_say_little_alone(paired):
+    rows = with_counts(points({"burst": 3}, {"burst": 3}, {}, {}), [[3, 3], [3, 0], [3, 3], [3, 0]])
+    usual, backed, plain, alone = paired.raw(rows)
+    assert plain < alone <= 1
+    assert backed > usual + 1
 
 
-def test_probes_outrank_googlebot_in_a_real_access_log(shared):
-    path = shared / "formats" / "access" / "apache_logs"
-    lines = path.read_text().lower().splitlines()
-    best = dict(scanned(path)[1].group_by("entity").agg(pl.max("score")).iter_rows())
-    probers = [best[line.split()[0]] for line in lines if "wp-login" in line or "fckeditor" in line]
-    assert min(probers) > max(best[line.split()[0]] for line in lines if "googlebot" in line)
+def test_the_parts_of_an_explanation_add_up_to_the_figure(paired):
+    rows = with_counts(points({"burst": 3, "travel": 5}, {}), [[3, 0], [1, 1]])
+    assert paired.explain(rows).sum(axis=1) == pytest.approx(paired.raw(rows) ** 2, rel=1e-4)
+
+
+def test_an_empty_batch_has_no_figures_and_no_explanations(paired):
+    nothing = np.zeros((0, len(SIGNALS) + 2), np.float32)
+    assert paired.raw(nothing).shape == (0,)
+    assert paired.explain(nothing).shape == nothing.shape
+
+
+@pytest.mark.parametrize(("signal", "left"), [("burst", 60), ("probing", 10), ("rising use", 0)])
+def test_a_handful_of_attacks_and_all_of_a_slow_incident_stay_out_of_calibration(signal, left):
+    rows, detector = points(*[{}] * 1900, *[{signal: 6}] * 60), AutoActivity()
+    assert (detector.held_out_raw(rows, detector.fit_raw(rows)) > 5).sum() == left

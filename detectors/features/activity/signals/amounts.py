@@ -98,11 +98,11 @@ def tell_failures(found: Finding, scene: Scene) -> tuple[str, Selector]:
 
 def tell_volume(found: Finding, scene: Scene) -> tuple[str, Selector]:
     if found.subject == BYTES:
-        total, amount = phrases.size(found.observed), phrases.size
+        text = f"{phrases.size(found.observed)} {scene.within}; {_usually(found, phrases.size)}"
     else:
         total = f"{phrases.quoted(phrases.field(found.subject))} adds up to {phrases.number(found.observed)}"
-        amount = phrases.number
-    return f"{total} {scene.within}; {_usually(found, amount)}", scene.select(SUCCEEDED)
+        text = f"{total} {scene.within}; {_usually(found, phrases.number)}"
+    return text, scene.select(SUCCEEDED)
 
 
 def tell_variety(found: Finding, scene: Scene) -> tuple[str, Selector]:

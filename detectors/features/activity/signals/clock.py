@@ -27,13 +27,15 @@ GROUP_PRIOR = 50  # everyone's slots weigh as much as this many hours of a peer 
 USUAL_SHARE = 0.1  # of the busiest slot
 OFF_HOURS = 0.25  # of an even share
 STRAYING = 0.5  # how much work in one slot of the off-hours makes the others usual
+HOURS_GAIN = 1.55  # an odd hour says more of intent than an odd day does
 MINUTE = HOUR // 60
 
 
-def oddities(history: History, name: str, slot_of: pl.Expr, near: Floats, prior: float, gain: float) -> pl.DataFrame:
+def oddities(history: History, name: str, slot_of: pl.Expr, near: Floats, prior: float, gain: Floats) -> pl.DataFrame:
     """How much likelier the slot is for an intruder, who may come at any time, than for the entity.
 
-    Its peers' slots weigh as much as `prior` hours of its own. A newcomer may keep any hours.
+    Its peers' slots weigh as much as `prior` hours of its own. A newcomer may keep any hours. Each item's
+    `gain` scales its strength.
     """
     windows, cells, slots = history.windows, history.windows.hours, len(near)
     begins = windows.start[cells.item] + cells.values.to_numpy()[cells.value]
@@ -53,7 +55,7 @@ def oddities(history: History, name: str, slot_of: pl.Expr, near: Floats, prior:
         stray = np.flatnonzero(share < OFF_HOURS / slots)
         strays = np.einsum("ij,ij->i", own[who[stray]], off[group[stray]])
         seen[stray] += STRAYING * strays * share[stray] / (shares * off).sum(axis=1)[group[stray]]
-        strength[day] = -gain * np.log10((seen / (learnt[who] + prior) + unknown[day]) * slots)
+        strength[day] = -gain[cells.item[day]] * np.log10((seen / (learnt[who] + prior) + unknown[day]) * slots)
         odd = own[who[found := notable(strength[day])]]
         usual[found + day.start] = (odd > USUAL_SHARE * odd.max(axis=1, keepdims=True)) @ 2.0 ** np.arange(slots)
 
@@ -82,12 +84,17 @@ def _slots(moments: Codes, slot_of: pl.Expr, zone: str) -> Codes:
 
 
 def find_hours(history: History) -> Iterator[pl.DataFrame]:
-    yield oddities(history, "hours", pl.col("start").dt.hour(), NEAR_HOURS, prior=15, gain=1.55)
+    gain = np.full(history.windows.count, HOURS_GAIN)
+    yield oddities(history, "hours", pl.col("start").dt.hour(), NEAR_HOURS, prior=15, gain=gain)
 
 
 def find_weekdays(history: History) -> Iterator[pl.DataFrame]:
-    found = oddities(history, "weekdays", pl.col("start").dt.weekday() - 1, NEAR_DAYS, prior=100, gain=1)
-    yield found.filter(history.age[found["item"].to_numpy()] >= 5)  # it takes a week to know a week
+    """It takes a week to know a week: a service account's first Sunday is not odd."""
+    windows, first = history.windows, history.entities.column("first day")
+    who, opens = np.unique(windows.entity, return_index=True)
+    first[who] = np.where(first[who] == 0, windows.day[opens], first[who])
+    known = (windows.day - first[windows.entity] >= 7) & (history.age >= 5)
+    yield oddities(history, "weekdays", pl.col("start").dt.weekday() - 1, NEAR_DAYS, prior=100, gain=1.0 * known)
 
 
 def _stretches(found: Finding, slots: int) -> list[list[int]]:

@@ -40,4 +40,4 @@ def tell(found: Finding, scene: Scene) -> tuple[str, Selector]:
     return f"Active again after {phrases.counted(found.observed, 'day')} of silence{usual}", scene.select()
 
 
-DORMANT = Signal("dormant", "An account that wakes after a long silence", find, tell, firsts=True)
+DORMANT = Signal("dormant", "An account that wakes after a long silence", find, tell, firsts=True, hostile=True)

@@ -16,6 +16,7 @@ from detectors.features.activity.scene import SUCCEEDED, Scene
 PRIOR_WINDOWS = 8  # everyone's figures weigh as much as this many of the entity's own windows
 SETTLING_DAYS = 20  # new work enters the baseline this slowly, so that an intruder does not soon become it
 BREADTH = 0.35  # actions come together, so n different ones count as n to this power of independent draws
+ROUTINE = 0.2  # what is this share of the entity's work is its own, even if others do more of it
 NAMED = 3
 
 
@@ -56,6 +57,7 @@ def find(history: History) -> Iterator[pl.DataFrame]:
         rows.with_columns(action=cells.values.gather(cells.value[at]))
         .group_by("item")
         .agg("action", pl.sum("count", "usual"))
+        .filter(pl.col("usual") < ROUTINE)
     )
     yield findings(
         rows,

@@ -17,8 +17,8 @@ from detectors.features.activity.windows import Windows
 CUSTOMARY = r"^/(favicon|apple-touch-icon|robots\.txt|sitemap|browserconfig\.xml|(app-)?ads\.txt|\.well-known/)"
 # What intruders look for: ways in, scripts, secrets.
 SOUGHT = r"(?i)admin|login|editor|passwd|\.\./|/\.(env|git|ssh|aws)|\.(php|aspx?|jsp|cgi|sql|bak)\b"
-# How much of a probe a missing path is, if it is one of those, and else if it is in a folder that is served.
-SOUGHT_WORTH, BROKEN_LINK = 1.5, 0.2
+# How much of a probe a missing path is: one of those, one in a folder that is served, or any other.
+SOUGHT_WORTH, BROKEN_LINK, STRAY_PATH = 1.5, 0.2, 0.5
 path = pl.col("path")
 
 
@@ -48,7 +48,7 @@ def find(history: History) -> Iterator[pl.DataFrame]:
     folders = paths.group_by(folder).agg(opened=pl.min("first"))
     missing = missing.with_columns(folder).join(folders, on="folder", how="left")
     worth = pl.when(path.str.contains(SOUGHT)).then(SOUGHT_WORTH).when(pl.col("opened") <= pl.col("start"))
-    missing = missing.with_columns(worth=worth.then(BROKEN_LINK).otherwise(1))
+    missing = missing.with_columns(worth=worth.then(BROKEN_LINK).otherwise(STRAY_PATH))
     rows = (
         missing.sort("worth", "path", descending=[True, False])
         .group_by("item")

@@ -34,8 +34,8 @@ def find_break_ins(history: History) -> Iterator[pl.DataFrame]:
     attempts = attempts.with_columns(success=pl.when(~failed).then(pl.int_range(pl.len())))
     attempts = attempts.with_columns(success.backward_fill().over(pair))
     _pass_on_recent(history, "unanswered failures", attempts.filter(success.is_null()).drop("success"))
-    runs = attempts.filter(time >= time.gather(success) - MEMORY).group_by("success")
-    runs = runs.agg(
+    recent = attempts.filter(time >= time.gather(success) - MEMORY)
+    runs = recent.group_by("success").agg(
         pl.last("item", "address"),
         pl.col("action").unique().sort(),
         failures=pl.col("weight").filter(failed).sum(),

@@ -155,3 +155,11 @@ def test_thousands_of_actions_keep_items_narrow():
     counts = scan.items.select(pl.selectors.starts_with("x:"))
     assert counts.width <= 65
     assert counts.sum_horizontal().equals(scan.items["events"], check_names=False)
+
+
+def test_a_cleared_log_heads_its_reasons_whatever_else_happened():
+    deeds = does("u0", "grant", 22, times=90, sensitive=True), does("u0", "audit log cleared", 22, sensitive=True)
+    scan = Scan(*deeds)
+    first, *rest = pipeline.explain(scan.model, scan.item("u0", 22))[0]
+    assert first.text == "Sensitive: 1 “audit log cleared” event"
+    assert "burst" in [reason.signal for reason in rest]

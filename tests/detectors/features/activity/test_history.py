@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from tests.detectors.features.activity.office import Scan, does, label
+from tests.detectors.features.activity.office import Scan, does, label, office
 
 ATTACKS = {
     "burst": (10, {"action": "download", "times": 60}),
@@ -41,3 +41,9 @@ def test_malicious_items_and_bad_data_stay_out_of_the_baseline(verdict):
     labels = pl.concat(label("u0", day, 10, verdict) for day in (0, 1, 2))
     assert not Scan(*attacks).is_flagged("u0", 22)
     assert Scan(*attacks, labels=labels).is_flagged("u0", 22)
+
+
+def test_a_change_that_nobody_objects_to_becomes_usual_after_months():
+    scan = Scan(*(attack("night", day) for day in range(21, 140) if day % 7 < 5), base=office(4, 140))
+    assert scan.raw("u0", 77, 3) > 5
+    assert scan.raw("u0", 137, 3) < 2

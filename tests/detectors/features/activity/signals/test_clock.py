@@ -1,4 +1,5 @@
 import polars as pl
+import pytest
 
 from tests.detectors.features.activity.office import Scan, at, does, office
 
@@ -28,3 +29,23 @@ def test_a_clock_change_is_quiet_even_if_the_zone_is_not_known():
 
 def test_a_failed_attempt_at_night_is_not_the_owners_night_work():
     assert "odd hour" not in Scan(does("u0", "login", 22, 3, failed=True)).reasons("u0", 22, 3)
+
+
+@pytest.mark.parametrize("window", ["90m", "6h", "1d"])
+def test_a_long_window_does_not_hide_its_night(window):
+    scan = Scan(does("u0", "read", 22, 1.2, times=3), window=window)
+    reason = scan.reasons("u0", 22, 0)["odd hour"]
+    assert scan.items.top_k(1, by="raw").equals(scan.item("u0", 22, 0))
+    assert reason.text.startswith("3 events at 01:00 UTC; usually active 09:00 to 1")
+    assert scan.lines(reason).height == 3
+
+
+def test_someone_who_often_works_late_is_less_strange_at_another_hour_of_the_night():
+    evenings = [does("u2", "read", day, 20 + day % 3) for day in (0, 1, 2, 3, 4, 7, 8, 9, 10, 11)]
+    scan = Scan(*evenings, does("u2", "read", 22, 3), does("u0", "read", 22, 3))
+    assert scan.raw("u0", 22, 3) > scan.raw("u2", 22, 3) + 1
+
+
+def test_one_account_that_never_sleeps_does_not_open_the_night_to_its_peers():
+    robot = [does("robot", "read", day, hour) for day in range(28) for hour in range(24)]
+    assert Scan(*robot, does("u0", "read", 22, 3), base=office(4)).is_flagged("u0", 22, 3)

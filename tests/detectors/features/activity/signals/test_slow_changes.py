@@ -26,7 +26,14 @@ def test_different_small_oddities_add_up_over_days():
     oddities = [{"host": "pc-u2"}, {"bytes": 40_000.0}, {"address": "10.0.0.9"}, {"times": 12}, {"host": "pc-u4"}]
     oddities += [{"bytes": 50_000.0}, {"address": "10.0.0.8"}, {"host": "pc-u6"}]
     days = [does("u0", "read", day, **oddity) for day, oddity in zip(WEEKDAYS[-8:], oddities, strict=True)]
-    run, alone = Scan(*days, base=office(8, 56)), Scan(days[-1], base=office(8, 56))
+    run, alone = Scan(*days, base=office(8, 56)), Scan(days[-2], base=office(8, 56))
     assert run.is_flagged("u0", 52)
-    assert run.raw("u0", 53) > alone.raw("u0", 53) + 0.5
-    assert run.reasons("u0", 53)["day after day"].selector.start <= at(44)
+    assert run.raw("u0", 52) > alone.raw("u0", 52) + 0.5
+    assert run.reasons("u0", 52)["day after day"].selector.start <= at(44)
+
+
+def test_a_rise_over_weeks_is_found_in_windows_of_a_day():
+    days = [does("u0", "connect drive", day, hour) for day in WEEKDAYS for hour in range(10, 12 if day < 35 else 16)]
+    scan = Scan(*days, base=office(8, 56), window="1d")
+    assert "rising use" in scan.reasons("u0", 53, 0)
+    assert scan.is_flagged("u0", 53, 0)
