@@ -188,5 +188,9 @@ LOGGING = {
     "filters": {"no health checks": {"()": lambda: lambda record: "/healthz" not in record.getMessage()}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"level": "ERROR"}, "django.request": {"filters": ["no health checks"]}},
+    "loggers": {
+        "django": {"level": "ERROR"},
+        "django.request": {"filters": ["no health checks"]},
+        "django.security.DisallowedHost": {"level": "CRITICAL"},  # the error page names the setting to change
+    },
 }

@@ -38,6 +38,7 @@ class MappingForm(forms.Form):
         min_value=1970, max_value=2200, required=False, help_text="Of the first line, if times name none."
     )
     day_first = forms.NullBooleanField(
+        required=False,
         label="Date order",
         widget=forms.Select(
             choices=[

@@ -54,6 +54,7 @@ def test_a_pattern_and_a_role_are_previewed_as_they_are_chosen(page):
     page.goto("/sources/")
     drop(page, "doors.log", lines)
     page.get_by_role("link", name="Tell it how to read this file").click()
+    page.wait_for_url("**/mapping/**")
     page.get_by_label("Pattern").fill(r"at (?P<time>\S+ \S+) (?P<user>\w+) (?P<action>\w+) (?P<door>.+)")
     entity = page.locator(".sample tbody td").nth(1)
     expect(entity).to_have_text("ann")

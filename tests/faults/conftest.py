@@ -71,7 +71,7 @@ def small_disk(folder):
         subprocess.run(["umount", "--lazy", folder], check=True)
 
 
-@pytest.fixture(scope="package", params=["SQLite and the embedded broker", "PostgreSQL and Redis"])
+@pytest.fixture(scope="module", params=["SQLite and the embedded broker", "PostgreSQL and Redis"])
 def installation(request, tmp_path_factory):
     """A real server that has read the log once undisturbed, which gives the `expected` outcome."""
     folder, env, redis = tmp_path_factory.mktemp("faults"), dict(SABOTAGE), None

@@ -1,5 +1,5 @@
-import os
 import socket
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -10,7 +10,11 @@ from tests.support.server import Server, free_port, wait_for
 
 def processes_in(folder):
     """Those that have it as their working directory."""
-    return [process for process in Path("/proc").glob("[0-9]*") if os.path.realpath(process / "cwd") == str(folder)]
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):  # it has ended, or is not ours
+            found += [process] * ((process / "cwd").readlink() == folder)
+    return found
 
 
 def test_serve_is_private_by_default_loads_the_demo_and_stops_cleanly(tmp_path):
