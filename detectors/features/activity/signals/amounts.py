@@ -23,7 +23,8 @@ HABIT = 1.2  # deviations: a size that is a habit, or that an analyst expects, i
 def excesses(history: History, cells: Cells) -> pl.DataFrame:
     """Logarithms of amounts are taken as normal, with the entity's mean and variance shrunk toward everyone's."""
     pair, pairs = cells.pairs[0], history.ledgers(cells)[1]
-    prior, within, between, high, habit = priors_of(cells, history.windows, history.fitted["norms"][cells.name])
+    norms = history.fitted["norms"][cells.name]
+    prior, within, between, high, habit = priors_of(cells, history.windows, norms)
     size = np.log(cells.amount, dtype=np.float32) - prior[pair]
     # Small counts jump by whole steps, however steady they have been.
     grain = 0.02 + (0.2 * np.exp(-prior) if cells.name != "volume" else 0 * prior)
@@ -53,13 +54,15 @@ def excesses(history: History, cells: Cells) -> pl.DataFrame:
     own = n >= 0.5
     middle = prior[p] + own * means[at]
     reach = np.where(own, 1.64 * np.sqrt((scatters[at] + within[p]) / (n + 1)), np.maximum(reach[p], 0.4))
+    subject, judged_by_others = cells.values.gather(cells.value[at]), ~own & (past == 0)
+    shared = subject.is_in(norms["everyone"].drop_nulls("high")["value"].implode()).to_numpy()
     return findings(
         item=cells.item[at],
         strength=strength[at],
-        subject=cells.values.gather(cells.value[at]),
+        subject=subject,
         observed=cells.amount[at],
-        low=pl.Series(np.where(own | (past > 0), np.exp(middle - reach) * (n > 0.9 * past), np.nan), nan_to_null=True),
-        high=np.exp(middle + reach) * (own | (past == 0)),
+        low=pl.Series(np.where(judged_by_others, np.nan, np.exp(middle - reach) * (n > 0.9 * past)), nan_to_null=True),
+        high=np.exp(middle + reach) * (own | (judged_by_others & shared)),
     )
 
 
@@ -81,7 +84,7 @@ def find_failures(history: History) -> Iterator[pl.DataFrame]:
 
 def _usually(found: Finding, amount: Callable[[float], str] = phrases.whole) -> str:
     if found.low is None:
-        return f"others usually have {amount(found.high)} at most"
+        return f"others usually have {amount(found.high)} at most" if found.high else "hardly anyone else has any"
     return f"usually {phrases.between(found.low, found.high, amount)}"
 
 

@@ -49,7 +49,7 @@ def find(history: History) -> Iterator[pl.DataFrame]:
         # Where work shifts all the time for everyone, a rise says little.
         active, one = np.unique(who, return_index=True)
         everyone += np.array([max(len(np.unique(who[held >= MOST_A_DAY])) - 1, 0), len(active)]) - 0.3 * everyone
-        odds = 5 * np.log10(np.maximum(held - 2, 1)) / (1 + (everyone[0] / everyone[1] / COMMON) ** 2)
+        odds = 5 * np.log10(np.maximum(held - 2, 1)) / (1 + (everyone[0] / max(everyone[1], 1) / COMMON) ** 2)
         for column, kept in ((strength, odds), (since, began[p]), (counted, count[p]), (usual, daily)):
             column[day] = kept[which]
 

@@ -163,3 +163,26 @@ def test_a_cleared_log_heads_its_reasons_whatever_else_happened():
     first, *rest = pipeline.explain(scan.model, scan.item("u0", 22))[0]
     assert first.text == "Sensitive: 1 “audit log cleared” event"
     assert "burst" in [reason.signal for reason in rest]
+
+
+DEEDS = st.builds(
+    does,
+    st.sampled_from(["a", "b", STRANGER]),
+    st.sampled_from(["login", "read", None]),
+    st.sampled_from([0, 1, 9, 400]),
+    st.sampled_from([0, 23.9]),
+    failed=st.sampled_from([True, False, None]),
+    weight=st.sampled_from([1, 2**31]),
+    address=st.sampled_from([STRANGER, None]),
+    resource=st.sampled_from(["/", "/.env", None]),
+    bytes=st.sampled_from([0, -1, 1e300, float("nan"), None]),
+)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@settings(max_examples=25)
+@given(st.lists(DEEDS, min_size=1, max_size=5), st.sampled_from(["1h", "1d"]))
+def test_any_tiny_log_gets_finite_scores_and_reasons_that_lead_to_lines(deeds, window):
+    scan = Scan(base=pl.concat(deeds), window=window)
+    assert scan.items["score"].is_finite().all()
+    assert all(scan.lines(reason).height for reasons in pipeline.explain(scan.model, scan.items) for reason in reasons)

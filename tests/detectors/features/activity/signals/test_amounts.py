@@ -53,3 +53,8 @@ def test_a_service_account_is_quiet_from_its_first_hour_until_it_changes():
     weekly = [does("svc", "download", day, 5, weight=400) for day in range(6, 28, 7)]
     scan = Scan(*hourly, *nightly, *weekly, does("svc", "sync", 22, 10, weight=900_000))
     assert scan.flagged.filter(entity="svc")["start"].to_list() == scan.item("svc", 22)["start"].to_list()
+
+
+def test_a_reason_invents_no_figure_for_others_who_never_did_it():
+    reason = Scan(does("stranger", "export", 22, times=90)).reasons("stranger", 22)["burst"]
+    assert reason.text == "90 exports in an hour; hardly anyone else has any"
