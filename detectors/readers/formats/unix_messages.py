@@ -21,7 +21,8 @@ class Rule:
 
 
 # Attackers choose the name, and may write "from" in it; the last address on the line is sshd's own.
-FROM = r" from (?P<address>[^ ]+)(?: port [0-9]+)?(?: ssh[0-9]?(?:: .*)?)?\s*$"
+# No two of its branches begin alike, which lets the engine match in one pass.
+FROM = r" from (?P<address>[^ ]+)(?: (?:port [0-9]+(?: ssh.*)?|ssh.*))?$"
 GUESS = r"(?:invalid|illegal) user (?P<guess>.*)"
 PASSWORD = r"(?:password|keyboard-interactive[^ ]*)"
 DROPBEAR = r"'(?P<user>[^']+)' from (?P<address>[^ ]+):[0-9]+$"
@@ -99,11 +100,11 @@ def meanings(messages: pl.Series) -> pl.Series:
 
 def unix_declaration(host: Source, program: Source, message: Source) -> dict[str, Any]:
     """The part of a format that follows from a program's message."""
-    text = col(message).str.strip_chars_start()
+    text = col(message).str.strip_chars()
     # Older daemons say that the line before was repeated; rsyslog quotes it.
     again = text.str.contains(r"^(?:[Ll]ast message|--- last message) .*repeated [0-9]+ time")
     quoting = text.str.starts_with("message repeated ")
-    quoted = pl.when(quoting).then(text).str.extract(r"^message repeated \d+ times: \[ *(.*?)\]?$")
+    quoted = pl.when(quoting).then(text).str.extract(r"^message repeated \d+ times: \[ *(.*?) *\]?$")
     meaning = col("meaning").struct
     return {
         "steps": (

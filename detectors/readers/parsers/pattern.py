@@ -44,7 +44,7 @@ class Pattern(Parser):
     def split(self, records: pl.DataFrame, wanted: Sequence[str]) -> pl.DataFrame:
         left, found = as_written(records["raw"]).to_frame().with_row_index("at"), []
         for pattern in self.patterns:
-            groups = self.extracted(left["raw"], pattern).struct.unnest()
+            groups = self.extracted(left["raw"], pattern)
             matched = groups.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
             columns = [group.alias(OWN + group.name) for group in groups if group.name in wanted]
             found.append(left.select("at").with_columns(columns).filter(matched))
@@ -55,15 +55,19 @@ class Pattern(Parser):
             *table.drop("at"), fault(table["at"].is_null(), "The line does not match the format")
         )
 
-    def extracted(self, texts: pl.Series, pattern: str) -> pl.Series:
-        return texts.str.extract_groups(pattern)
+    def extracted(self, texts: pl.Series, pattern: str) -> pl.DataFrame:
+        if not (ends := re.fullmatch(r"\^(.*)\(\?P<(\w+)>\.\*\)", pattern)):
+            return texts.str.extract_groups(pattern).struct.unnest()
+        # The engine would walk through a last group that takes the rest; cutting off what came before is quicker.
+        groups = texts.str.extract_groups(f"^(?P<{ends[2]}>{ends[1]})").struct.unnest()
+        return groups.with_columns(pl.lit(texts).str.strip_prefix(pl.col(ends[2])).alias(ends[2]))
 
 
 @dataclass(frozen=True)
 class UserPattern(Pattern):
     """Linear time can still mean hours, as for (a?{300}){100}. So it runs in short steps, against the clock."""
 
-    def extracted(self, texts: pl.Series, pattern: str) -> pl.Series:
+    def extracted(self, texts: pl.Series, pattern: str) -> pl.DataFrame:
         texts, groups = texts.str.head(limits.PATTERN_LINE), pl.first().str.extract_groups(pattern)
         done = texts.str.len_bytes().cast(pl.Int64).cum_sum().to_numpy()
         starts = np.unique(done // STEP_BYTES, return_index=True)[1].tolist()
@@ -72,7 +76,7 @@ class UserPattern(Pattern):
             steps.append(texts[start:end].to_frame().select(groups).to_series())
             if time.monotonic() - started > limits.PATTERN_SECONDS * (1 + done[start] / limits.MB):
                 raise limits.LimitError("The pattern is too slow: use fewer groups, and no large counts such as {100}.")
-        return pl.concat(steps, rechunk=True)
+        return pl.concat(steps, rechunk=True).struct.unnest()
 
 
 def as_written(raw: pl.Series) -> pl.Series:

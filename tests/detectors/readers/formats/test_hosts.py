@@ -57,6 +57,11 @@ def test_an_attempt_counts_once_and_a_repeated_message_weighs_its_repeats(tmp_pa
     assert reading_of(tmp_path, log).events["weight"].to_list() == [0, 0, 1, 2, 5]
 
 
+def test_a_line_that_is_no_syslog_is_rejected_among_those_that_are(tmp_path):
+    receipt = reading_of(tmp_path, syslog("kernel: eth0 up", "ntpd[4]:") + "rubbish\n").receipt
+    assert (receipt.accepted, [reject.text for reject in receipt.rejects]) == (2, ["rubbish"])
+
+
 def test_a_log_that_names_nobody_is_scored_by_program_and_says_so(tmp_path):
     reading = reading_of(tmp_path, syslog("kernel: eth0 up", "ntpd[4]: in step"))
     assert scored(reading, "entity") == [("kernel",), ("ntpd",)]
