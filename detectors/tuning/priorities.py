@@ -35,10 +35,12 @@ def shortlist(items: pl.DataFrame, labels: pl.DataFrame = NO_LABELS) -> pl.DataF
 
 
 def _listed(items: pl.DataFrame) -> np.ndarray:
-    listed = items["sensitive"].fill_null(False).to_numpy().copy()
-    place = pl.int_range(pl.len())
-    listed[items.select(place.top_k_by(["score", -place], SHORTLIST)).to_series()] = True
-    return listed
+    """Of items that tie for the last places, the earliest."""
+    scores = items["score"].to_numpy()
+    lowest = np.partition(scores, -SHORTLIST)[-SHORTLIST] if len(scores) > SHORTLIST else -np.inf
+    listed = scores > lowest
+    listed[np.flatnonzero(scores == lowest)[: SHORTLIST - listed.sum()]] = True
+    return listed | items["sensitive"].fill_null(False).to_numpy()
 
 
 def _unaided(items: pl.DataFrame) -> Floats:

@@ -126,7 +126,7 @@ def test_no_page_asks_more_queries_as_cases_verdicts_and_comments_grow(source, a
         return counts
 
     few = queries()
-    move_threshold(source, 0.8)
+    move_threshold(source, 0.01)
     many = list(source.cases.filter(status="open"))
     assert len(many) > 15
     for other in many[:10]:
