@@ -1,10 +1,11 @@
-"""The default for records: how far a record is from the ordinary ones, and how little company it has."""
+"""The default for records: how far a record is from the ordinary ones, or how badly its values go together."""
 
 from typing import Self
 
 import numpy as np
 
 from detectors.algorithms.arrays import dense, weights_of
+from detectors.algorithms.auto_records_relations import Relations
 from detectors.algorithms.auto_records_ruler import Ruler
 from detectors.algorithms.auto_records_search import nearest
 from detectors.algorithms.auto_sample import draw, in_blocks
@@ -20,6 +21,9 @@ NEIGHBOUR_SHARE = 0.02
 NEAR = 4
 LEAST_SPACING = 0.1
 ALONE_WEIGHT = 1 / 3
+RARE = 0.99  # the quantile at which the two views are set level
+HEAD_START = 0.1  # for remoteness, which alone sees through clumps
+BLEND = 0.1  # views about this close both count
 
 
 class AutoRecords(Detector):
@@ -27,6 +31,8 @@ class AutoRecords(Detector):
 
     Attacks come in clumps, whose members would make each other look ordinary. So records are compared with a sample
     from which the strangest tenth was taken out.
+
+    A second view asks how well a record's values predict each other. The view in which it is rarer gives its figure.
     """
 
     name = "auto"
@@ -47,27 +53,44 @@ class AutoRecords(Detector):
             "spacings": spacings[is_ordinary],
             "usual spacing": max(float(spacings.mean()), LEAST_SPACING),
         }
+        self.relate(self.places(sample[:MOST_REFERENCES]))
         if points.shape[0] > most:
             self.fitted["notes"] = [f"Every record is compared with a random sample of {most:,}."]
         return self
 
+    def relate(self, places: Floats) -> None:
+        remoteness = in_blocks(self.remoteness, places)
+        rare = np.quantile(remoteness, RARE)
+        relations = Relations.fit(places[remoteness <= rare])
+        lift = rare - np.quantile(relations.misfit(places), RARE) - HEAD_START
+        self.fitted |= {"relations": vars(relations), "lift": float(lift)}
+
     def raw(self, points: Points) -> Floats:
-        return in_blocks(self.figures, points)
+        def figures(block: Points) -> Floats:
+            places = self.places(block)
+            return np.logaddexp(self.remoteness(places) / BLEND, self.misfit(places) / BLEND) * BLEND
+
+        return in_blocks(figures, points)
 
     def held_out_raw(self, points: Points, raw: Floats) -> Floats:
         """No record is its own neighbour, so the figures are as good as held out."""
         return raw
 
     def explain(self, points: Points) -> Points:
-        def gaps(block: Points) -> Floats:
+        def parts(block: Points) -> Floats:
             places, ordinary = self.places(block), self.fitted["ordinary"]
             neighbours = nearest(places, ordinary, 1, named=min(2 * NEAR, len(ordinary) - 1))[1]
-            return np.abs(places - np.quantile(ordinary[neighbours], 0.5, axis=1, method="lower"))
+            gaps = np.abs(places - np.quantile(ordinary[neighbours], 0.5, axis=1, method="lower"))
+            is_misfit = self.misfit(places) > self.remoteness(places)
+            return np.where(is_misfit[:, None], Relations(**self.fitted["relations"]).misses(places), gaps)
 
-        return in_blocks(gaps, points)
+        return in_blocks(parts, points)
 
-    def figures(self, points: Points) -> Floats:
-        places, ordinary, usual = self.places(points), self.fitted["ordinary"], self.fitted["usual spacing"]
+    def misfit(self, places: Floats) -> Floats:
+        return Relations(**self.fitted["relations"]).misfit(places) + self.fitted["lift"]
+
+    def remoteness(self, places: Floats) -> Floats:
+        ordinary, usual = self.fitted["ordinary"], self.fitted["usual spacing"]
         count = min(max(int(NEIGHBOUR_SHARE * len(ordinary)), 2 * NEAR), len(ordinary) - 1)
         to_ordinary, neighbours = nearest(places, ordinary, count, named=min(NEAR, count))
         to_any = np.sort(np.hstack([to_ordinary, nearest(places, self.fitted["doubted"], count)[0]]))[:, :count]

@@ -11,8 +11,9 @@ from detectors.core.points import Floats
 from detectors.core.reasons import Reason, Selector
 from detectors.core.schema import FIELD
 from detectors.features.normalisation import Normalisation
+from detectors.features.records.predicted import Predictor
 from detectors.features.records.recent import counted_events
-from detectors.features.records.usual import sentence, shown
+from detectors.features.records.usual import against_prediction, sentence, shown
 
 MOST_REASONS = 5
 LEAST_SHARE = 0.05
@@ -28,6 +29,7 @@ class Reader:
         self.examples = examples.fill_nan(None).to_dict(as_series=False)
         self.coordinates = np.ascontiguousarray(map.points(examples).T)
         self.owners = np.array(map.owners)
+        self.predictors: dict[str, Predictor] = {}
 
     def reasons(self, items: pl.DataFrame, parts: Floats) -> list[list[Reason]]:
         """`parts` has each column's part in each record's strangeness."""
@@ -45,7 +47,7 @@ class Reader:
                 name_of(column), item[column], self.usual[column], partial(self.similar, point, column)
             ):
                 reasons.append(self.reason(item, column, text, share))
-        return reasons or [self.nothing_unusual(item, self.columns[places[0]])]
+        return reasons or [self.combination(item, point, self.columns[places[0]])]
 
     def similar(self, point: Floats, column: str) -> list[Any]:
         """A column's values in the examples that are nearest in all other columns, the record itself left out."""
@@ -65,9 +67,20 @@ class Reader:
             return Reason(text, share, "rare value", name, own_event(item))
         return Reason(text, share, "unusual number", name, own_event(item), name)
 
-    def nothing_unusual(self, item: dict[str, Any], column: str) -> Reason:
+    def predicted(self, point: Floats, column: str) -> list[float]:
+        if column.startswith(FIELD):
+            return []
+        if column not in self.predictors:
+            values = np.array(self.examples[column], np.float64)
+            self.predictors[column] = Predictor(self.coordinates, self.owners == column, values)
+        return self.predictors[column].range(point)
+
+    def combination(self, item: dict[str, Any], point: Floats, column: str) -> Reason:
+        """For a record in which no value is unusual, overall or among similar records."""
         if self.coordinates.shape[1] == 1:
             text = "Nothing stands out: the model knows only one record."
+        elif comparison := against_prediction(item[column], self.predicted(point, column)):
+            text = f"{name_of(column)} was {shown(item[column])}{comparison}."
         else:
             text = f"No single value stands out; {name_of(column)}, which was {shown(item[column])}, weighs most."
         return Reason(text, 1, "combination", name_of(column), own_event(item))

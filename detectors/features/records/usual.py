@@ -47,8 +47,17 @@ def against_numbers(value: float, overall: list[float], similar: Similar) -> str
         least, most = theirs[len(theirs) // 10], theirs[-1 - len(theirs) // 10]
         if far_from(value, least, most):
             return f"; the records most like it have {span(least, most)}"
-    is_usual = low <= value <= high or shown(value) in (shown(low), shown(high))
-    return None if is_usual else f"; usual is {span(low, high)}"
+    return None if within(value, low, high) else f"; usual is {span(low, high)}"
+
+
+def against_prediction(value: float | None, predicted: list[float]) -> str | None:
+    if value is None or not predicted or within(value, *predicted):
+        return None
+    return f"; the other columns suggest {span(*predicted)}"
+
+
+def within(value: float, low: float, high: float) -> bool:
+    return low <= value <= high or shown(value) in (shown(low), shown(high))
 
 
 def far_from(value: float, low: float, high: float) -> bool:

@@ -1,9 +1,11 @@
 import numpy as np
+import polars as pl
 import pytest
 from scipy.spatial.distance import cdist
 
 from detectors import scan
 from detectors.algorithms.auto_records import AutoRecords
+from detectors.algorithms.auto_records_relations import Relations
 from detectors.algorithms.auto_records_ruler import Ruler
 from detectors.algorithms.auto_records_search import nearest
 from tests.detectors.features.records.tables import connections
@@ -37,6 +39,33 @@ def test_fitted_records_get_the_figures_that_new_ones_do():
     raw = detector.fit_raw(ORDINARY)
     limit = np.quantile(detector.held_out_raw(ORDINARY, raw), 0.99)
     assert 0.005 < (detector.raw(np.random.default_rng(1).normal(size=(10_000, 6))) > limit).mean() < 0.02
+
+
+def test_a_value_that_is_usual_but_does_not_go_with_the_others_leads_and_is_named():
+    rng = np.random.default_rng(1)
+    points = rng.normal(size=(2000, 20))
+    points[:, 1] = points[:, 0] + rng.normal(0, 0.05, 2000)
+    points[0, :2] = 1, -1
+    detector = AutoRecords()
+    assert detector.fit_raw(points).argmax() == 0
+    parts = detector.explain(points[:1])[0]
+    assert parts[:2].min() > 3 * parts[2:].max()
+
+
+def test_common_categories_that_never_go_together_outrank_most_rare_ones_that_always_do():
+    rng = np.random.default_rng(1)
+    job = np.concatenate([[0], rng.choice(8, 3000, p=[0.4, 0.3, 0.2, 0.06, 0.01, 0.01, 0.01, 0.01])])
+    table = pl.DataFrame({name: [f"{name} {each}" for each in job] for name in ("program", "parent", "folder")})
+    table = table.with_columns(size=rng.lognormal(5, 1, len(job)))
+    table[0, "parent"] = "parent 1"
+    scores = scan(table).items["score"].to_numpy()
+    assert scores[0] > np.median(scores[job >= 4])
+
+
+def test_relations_measure_a_fitted_place_as_a_fit_without_it_would():
+    places = np.random.default_rng(1).normal(size=(60, 30)).astype(np.float32)
+    without = [Relations.fit(np.delete(places, row, 0)).misfit(places[row : row + 1])[0] for row in range(60)]
+    np.testing.assert_allclose(Relations.fit(places).misfit(places), without, atol=0.06)
 
 
 def test_a_model_says_when_it_compares_with_a_sample():

@@ -92,6 +92,15 @@ def test_a_value_that_is_usual_overall_is_set_against_similar_records():
     assert texts(result, 7)[0].startswith("sent was 5,000; the records most like it have ")
 
 
+def test_a_number_that_is_odd_only_with_all_the_others_is_set_against_their_prediction():
+    parts = np.random.default_rng(0).normal(100, 10, (2000, 6))
+    parts[7] = 100
+    table = pl.DataFrame(parts).with_columns(total=parts.sum(axis=1) + 22 * (np.arange(2000) == 7))
+    result = scan(table, kind="records")
+    assert result.cases(1)[0].row == 7
+    assert texts(result, 7) == ["total was 622; the other columns suggest 600."]
+
+
 def test_in_a_tiny_log_an_extreme_is_not_part_of_its_own_usual_range():
     table = pl.DataFrame({"sent": [10.0, 12, 11, 900], "duration": [1.0, 1, 1, 1]})
     assert texts(scan(table), 3) == ["sent was 900; usual is 11 to 12."]
