@@ -37,7 +37,7 @@ def rows(quick: bool) -> Iterator[Row]:
             yield small(api, folder, "the first since `serve` started")
             yield small(api, folder, "a later one")
             yield user_hours(api, folder, 2_800 // scale)
-        yield from large(folder, 10_000 // scale, (27,) if quick or os.environ.get("NO_100_MILLION") else (27, 270))
+        yield from large(folder, 10_000 // scale, (27,) if quick or os.environ.get("NO_100_MILLION") else (27, 330))
         yield from workers(folder, 1_000 // scale)
 
 
@@ -160,7 +160,7 @@ def send(api: Api, source: int, path: Path) -> int:
 
 
 def finish(api: Api, job: int) -> None:
-    ended: Any = wait_for(lambda: (row := api("GET", f"/jobs/{job}"))["finished"] and row, PATIENCE)
+    ended: Any = wait_for(lambda: (row := api("GET", f"/jobs/{job}"))["finished"] and row, PATIENCE, pause=0.2)
     assert ended["state"] == "done", ended["error"]
 
 
@@ -170,7 +170,7 @@ def peak_memory(server: Server) -> Iterator[dict[str, float]]:
     peak, done = {"worker": 0.0, "all": 0.0}, threading.Event()
 
     def sample() -> None:
-        while not done.wait(0.5):
+        while not done.wait(1):
             pids = family_of(server.process.pid)
             peak["worker"] = max(peak["worker"], *(gigabytes(pid, "VmHWM") for pid in pids))
             peak["all"] = max(peak["all"], sum(gigabytes(pid, "VmRSS") for pid in pids))

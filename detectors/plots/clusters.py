@@ -34,7 +34,8 @@ def clusters_for_show(sample: pl.DataFrame, likeness: Floats, placed: Floats, co
 
     points = likeness.astype(float)
     seeds = np.unique(points[spread_over(len(points), min(GROUPS, len(points) // ITEMS_A_GROUP + 1))], axis=0)
-    centres, _ = kmeans(points, seeds, thresh=0.002 * points.std(axis=0).max() + 1e-12)
+    # SciPy would take a lone seed of one coordinate for the number of groups.
+    centres = kmeans(points, seeds, thresh=0.002 * points.std(axis=0).max())[0] if len(seeds) > 1 else seeds
     _, members = np.unique(vq(points, centres)[0], return_inverse=True)
     sizes = np.bincount(members) * count / len(members)
     drawn = np.argsort(-sizes, kind="stable")

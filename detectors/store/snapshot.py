@@ -9,12 +9,12 @@ from pathlib import Path
 
 import polars as pl
 
+from detectors.core.chunks import CHUNK_EVENTS
 from detectors.core.reasons import Selector
 from detectors.core.words import Kind
 from detectors.store.catalogue import Catalogue, parts_of
 from detectors.store.parts import DAY, Part, microseconds, moment_at, schema_of
 
-CHUNK_EVENTS = 800_000
 SCORED = pl.col("weight") > 0
 
 
