@@ -5,6 +5,7 @@ from geoanomaly_web.sources.views import mapping, overview, settings, uploading
 app_name = "sources"
 urlpatterns = [
     path("sources/", overview.source_list, name="list"),
+    path("sources/pulse/", overview.pulse, name="pulse"),
     path("sources/upload/", uploading.upload, name="upload"),
     path("sources/demo/", uploading.demo, name="demo"),
     path("sources/receipts/", uploading.receipts, name="receipts"),

@@ -16,7 +16,7 @@ class ScheduleForm(forms.Form):
         max_length=100,
         required=False,
         label="Cron line",
-        help_text="Minute, hour, day, month and weekday: 30 3 * * 1-5.",
+        help_text="Such as 30 3 * * 1-5: minute, hour, day, month and weekday.",
     )
     span_days = forms.IntegerField(
         min_value=1,

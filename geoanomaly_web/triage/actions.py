@@ -3,12 +3,14 @@
 from uuid import UUID
 
 from django import forms
+from django.db import transaction
 from django.db.models import Count, Min, QuerySet
 
 from detectors.core.words import Verdict
 from geoanomaly_web.accounts.access import Request, owned
 from geoanomaly_web.pages.inputs import cleaned
 from geoanomaly_web.triage import verdicts
+from geoanomaly_web.triage.cases.reviving import revival_of, revive
 from geoanomaly_web.triage.models import Case, Change, LabelSet
 from geoanomaly_web.triage.queue import analysts_of
 
@@ -30,6 +32,14 @@ class ActionForm(forms.Form):
 
     def perform(self, cases: list[Case]) -> UUID | None:
         """Gives the batch that can be undone."""
+        gone = [case for case in cases if case.status == Case.Status.GONE]
+        revivals = list(filter(None, map(revival_of, gone)))  # before the write lock is taken
+        with transaction.atomic():
+            for findings, headline in revivals:
+                revive(findings, headline)
+            return self._change(cases)
+
+    def _change(self, cases: list[Case]) -> UUID | None:
         do, note = self.cleaned_data["do"], self.cleaned_data["note"]
         if do == "comment":
             for case in cases:

@@ -7,6 +7,8 @@ from django.db.models import Count, Max, OuterRef, Q, QuerySet, Subquery
 from geoanomaly_web.triage.models import Case
 
 FEWEST_TO_FOLD = 4
+# A case that only a verdict opened is a guess. Judged unread with a fold, it would raise more guesses.
+IS_RAISED = Q(cause=Case.Cause.FEEDBACK)
 
 
 @dataclass(frozen=True)
@@ -19,10 +21,16 @@ class Fold:
         return f"{self.key}:{self.newest}"
 
 
+def in_fold(cases: QuerySet[Case], key: int) -> QuerySet[Case]:
+    return cases.filter(~IS_RAISED, fold=key)
+
+
 def folded(cases: QuerySet[Case]) -> tuple[QuerySet[Case], dict[int, Fold]]:
     """The cases with each fold cut down to its most urgent one; and the folds, by the id of that case."""
-    most_urgent = cases.filter(fold=OuterRef("fold")).order_by("-priority").values("pk")[:1]
-    large = cases.order_by().values("fold").annotate(size=Count("*")).filter(size__gte=FEWEST_TO_FOLD)
+    raised = list(cases.filter(IS_RAISED).order_by().values_list("pk", flat=True))  # the index of folds has no cause
+    foldable = cases.exclude(pk__in=raised)
+    most_urgent = foldable.filter(fold=OuterRef("fold")).order_by("-priority").values("pk")[:1]
+    large = foldable.order_by().values("fold").annotate(size=Count("*")).filter(size__gte=FEWEST_TO_FOLD)
     rows = large.annotate(newest=Max("pk")).annotate(lead=Subquery(most_urgent))
     folds = {lead: Fold(*fold) for lead, *fold in rows.values_list("lead", "fold", "size", "newest")}
-    return cases.filter(Q(pk__in=folds) | ~Q(fold__in=[fold.key for fold in folds.values()])), folds
+    return cases.filter(Q(pk__in=[*folds, *raised]) | ~Q(fold__in=[fold.key for fold in folds.values()])), folds

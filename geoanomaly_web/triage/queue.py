@@ -10,6 +10,7 @@ from django.db.models import F, Q, QuerySet
 from django.http import QueryDict
 
 from geoanomaly_web.accounts.models import Role, User, Workspace
+from geoanomaly_web.triage.folding import in_fold
 from geoanomaly_web.triage.models import Case, Change
 from geoanomaly_web.triage.models.labels import VERDICTS
 
@@ -95,8 +96,10 @@ class QueueFilter(forms.Form):
     def matching(self) -> QuerySet[Case]:
         """The cases of any status that pass the other filters."""
         given, cases = self.given, Case.objects.filter(source__in=self.source_ids)
-        lookups = {"verdict": "verdict", "fold": "fold", "moved_by": "moved_by__case", "rule": "rule"}
+        lookups = {"verdict": "verdict", "moved_by": "moved_by__case", "rule": "rule"}
         cases = cases.filter(**{lookup: given[name] for name, lookup in lookups.items() if name in given})
+        if "fold" in given:
+            cases = in_fold(cases, given["fold"])
         if whose := given.get("assignee"):
             cases = cases.filter(assignee={"me": self.user, "nobody": None}.get(whose, whose))
         if "since" in given:

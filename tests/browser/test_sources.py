@@ -2,7 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.support.browser import assert_accessible
+from tests.support.api import Api
+from tests.support.browser import assert_accessible, new_page, sign_in
 from tests.support.sources import between, office_log, tiny_log
 
 DROP = """([name, text]) => {
@@ -78,3 +79,18 @@ def test_an_upload_that_loses_its_connection_says_so(page):
     page.context.set_offline(True)
     page.evaluate(DROP, ["lost.csv", "time,user\n"])
     expect(page.get_by_text("The upload was cut off, so nothing was kept.")).to_be_visible()
+
+
+def test_an_open_source_page_shows_what_a_feed_brings(browser, server, tmp_path):
+    api, page = Api(server, "feeder"), new_page(browser, server)
+    source = api.new_source("fed")
+    sign_in(page, "feeder")
+    page.get_by_role("link", name="Sources").click()
+    page.get_by_role("link", name="fed", exact=True).click()
+    expect(page.get_by_text("This source holds no uploads")).to_be_visible()
+    for day in range(2):
+        between(tiny_log(), day, day + 1).write_csv(path := tmp_path / f"day{day}.csv")
+        api.ended(api.upload(source, path)["job_id"])
+        expect(page.get_by_role("link", name=path.name, exact=True)).to_be_visible()
+    page.context.close()
+    assert page.faults == []

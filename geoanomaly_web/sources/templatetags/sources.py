@@ -15,16 +15,23 @@ MOST_SHOWN = 6
 
 @register.simple_tag
 def jobs_of_note(workspace: Workspace, source: Source | None = None) -> QuerySet[Job]:
-    """Long jobs that are under way, and today's failures that no later job has made good."""
+    """Long jobs that are under way, and today's failures that no later job has made good or repeated."""
     bad_files = Upload.objects.filter(job=OuterRef("pk"), state=Upload.State.FAILED)
     jobs = Job.objects.filter(workspace=workspace, source__isnull=False).annotate(has_bad_file=Exists(bad_files))
     later = Job.objects.filter(source=OuterRef("source"), pk__gt=OuterRef("pk"), state=Job.State.DONE)
     made_good = Exists(later.filter(Q(kind=OuterRef("kind")) | Q(kind__in=["read again", "withdraw upload"])))
-    failed = Q(~made_good, state=Job.State.FAILED, finished__gt=timezone.now() - timedelta(days=1))
+    again = Job.objects.filter(source=OuterRef("source"), pk__gt=OuterRef("pk"), error=OuterRef("error"))
+    failed = Q(~made_good, ~Exists(again), state=Job.State.FAILED, finished__gt=timezone.now() - timedelta(days=1))
     if source:  # its own page has each file's fault beside the file
         jobs, failed = jobs.filter(source=source), failed & Q(has_bad_file=False)
     long = Q(state__in=Job.UNFINISHED, queue=WORK) & ~Q(kind="keep evidence")
     return jobs.filter(long | failed).order_by("pk")[:MOST_SHOWN]
+
+
+@register.simple_tag
+def latest_job(workspace: Workspace) -> int | None:
+    jobs = Job.objects.filter(workspace=workspace, queue=WORK).exclude(kind="keep evidence")
+    return jobs.order_by("pk").values_list("pk", flat=True).last()
 
 
 @register.filter

@@ -14,6 +14,7 @@ from geoanomaly_web.triage.cases.pool import KEY, Pool
 from geoanomaly_web.triage.models import Case, Rule
 
 BELOW_THE_LINE = 10
+MOST_RAISED = 20  # items that verdicts alone hold in the queue at a time, or finding attacks would only lengthen it
 Status, Cause = Case.Status, Case.Cause
 
 
@@ -49,12 +50,15 @@ def with_holders(items: pl.DataFrame, held: pl.DataFrame, kind: Kind) -> pl.Data
 def placed_items(pool: Pool, items: pl.DataFrame, rules: Sequence[Rule]) -> pl.DataFrame:
     """The items that belong in a case, each with its `status` and the rule that hides it."""
     is_free, is_judged = pl.col("holder").is_null(), pl.col("verdict").is_not_null()
-    passes = (pl.col("unaided") >= pool.threshold) | (~is_judged & (pl.col("priority") >= pool.threshold))
+    passes = pl.col("unaided") >= pool.threshold
     flagged = items.filter(passes | ~is_free)
     rest = items.filter(~passes, is_free, ~is_judged).top_k(100 * BELOW_THE_LINE, by=["priority", "item"])
     flagged, rest = (
         part.with_columns(rule_id=pool.suppressor.hiding(pool.items, part["item"], rules)) for part in (flagged, rest)
     )
+    rest, is_shown = rest.sort("priority", "item", descending=True), pl.col("rule_id").is_null()
+    is_raised = (pl.col("priority") >= pool.threshold) & (is_shown.cum_sum() <= MOST_RAISED)
+    flagged, candidates = pl.concat([flagged, rest.filter(is_raised)]), rest.filter(~is_raised, is_shown)
     status = (
         pl.when(is_judged & is_free)
         .then(pl.lit(Status.JUDGED.value))
@@ -63,7 +67,6 @@ def placed_items(pool: Pool, items: pl.DataFrame, rules: Sequence[Rule]) -> pl.D
         .otherwise(pl.lit(Status.OPEN.value))
     )
     flagged = flagged.with_columns(status=status)
-    candidates = rest.sort("priority", "item", descending=True).filter(pl.col("rule_id").is_null())
     below = runners_up(candidates, flagged.filter(is_free, status=Status.OPEN.value), BELOW_THE_LINE)
     return pl.concat([flagged, below.with_columns(status=pl.lit(Status.BELOW.value))])
 

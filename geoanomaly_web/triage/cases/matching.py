@@ -40,6 +40,15 @@ def with_ids(groups: pl.DataFrame, untouched: QuerySet[Case], taken: pl.Series) 
     return groups.with_columns(id=pl.Series([ids.get(group) for group in range(groups.height)], dtype=pl.Int64))
 
 
+def taken_up_since(groups: pl.DataFrame, source: Source, held: pl.DataFrame) -> pl.Series:
+    """Whether each group overlaps a case that an analyst has taken up since `held` was read."""
+    worked = source.cases.filter(worked=True)
+    late = set(worked.values_list("pk", flat=True)) - set(held["case_id"].unique())
+    cases = frame_of(worked.filter(pk__in=late), **SUBJECT).with_columns(*AS_ENGINE_KEYS)
+    overlapping = matches(groups.select(SPAN), cases.select(SPAN))["item"]
+    return pl.int_range(groups.height, eager=True).is_in(overlapping.implode())
+
+
 def with_links(groups: pl.DataFrame, held: pl.DataFrame) -> pl.DataFrame:
     """Name the worked case that each group would have joined."""
     worked = held.group_by("case_id").agg(pl.first("entity"), pl.min("start") - CASE_GAP, pl.max("end") + CASE_GAP)

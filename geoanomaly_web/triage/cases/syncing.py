@@ -15,7 +15,7 @@ from geoanomaly_web.sources.models import Source
 from geoanomaly_web.triage import tasks
 from geoanomaly_web.triage.cases.explaining import explained
 from geoanomaly_web.triage.cases.groups import groups_of, placed_items, ranked_items, with_holders
-from geoanomaly_web.triage.cases.matching import held_items, with_ids, with_links
+from geoanomaly_web.triage.cases.matching import held_items, taken_up_since, with_ids, with_links
 from geoanomaly_web.triage.cases.pool import Pool, pool_of
 from geoanomaly_web.triage.cases.ranking import RANKS, STORED_RANKS, rank_batches, store_ranks, update_worked
 from geoanomaly_web.triage.cases.storing import let_go, store_cases
@@ -68,6 +68,9 @@ def _sync_head(source: Source, pool: Pool) -> list[Step]:
     same = groups.join(stored.select("id", "digest").unique("digest"), on="digest")
     changed = groups.join(same, on="digest", how="anti", maintain_order="left")
     changed = with_links(with_ids(changed, untouched, taken=same["id"]), held)
+    if (is_taken := taken_up_since(changed, source, held)).any():  # or they would open a second time
+        changed = changed.filter(~is_taken)
+        tasks.rerank(source, None)
     staying = pl.concat(part.select("id", *RANKS) for part in (same, changed)).drop_nulls("id")
 
     let_go(stored.join(staying, on="id", how="anti")["id"])

@@ -18,6 +18,7 @@ from geoanomaly_web.accounts.models import Role
 from geoanomaly_web.triage.actions import ActionForm, outcome_of
 from geoanomaly_web.triage.downloads import download
 from geoanomaly_web.triage.evidence import Evidence
+from geoanomaly_web.triage.folding import in_fold
 from geoanomaly_web.triage.label_sets import other_sets_for
 from geoanomaly_web.triage.lines import visible
 from geoanomaly_web.triage.models import Case
@@ -33,21 +34,21 @@ REPORT_STYLES = ("theme", "layout", "triage/evidence")
 
 @allow(get=Role.VIEWER, post=Role.ANALYST)
 def case(request: Request, case_id: int) -> HttpResponseBase:
-    shown = fetch(request, CASES, case_id)
-    if shown.status == Status.GONE:
-        messages.info(
-            request, f"Case {shown.pk} has merged into another or is no longer flagged. This is its first item now."
-        )
-        return redirect(f"{reverse('triage:item', args=[shown.source_id])}?{shown.item_query}")
+    shown, status = fetch(request, CASES, case_id), 200
     if request.method == "POST":
         try:
             return _act(request, shown)
         except InputError as refusal:
             messages.error(request, str(refusal))
-            return render(request, "triage/case.html", _page(request, fetch(request, CASES, case_id)), status=409)
+            shown, status = fetch(request, CASES, case_id), 409
+    if shown.status == Status.GONE:
+        messages.info(
+            request, f"Case {shown.pk} has merged into another or is no longer flagged. This is its first item now."
+        )
+        return redirect(f"{reverse('triage:item', args=[shown.source_id])}?{shown.item_query}")
     if request.htmx:
         return render(request, "triage/evidence.html", {"case": shown, **lines_context(request, Evidence.of(shown))})
-    return render(request, "triage/case.html", _page(request, shown))
+    return render(request, "triage/case.html", _page(request, shown), status=status)
 
 
 @allow(get=Role.VIEWER)
@@ -117,7 +118,7 @@ def _page(request: Request, shown: Case) -> dict[str, Any]:
         "changes": _history(shown),
         "similar": judged.order_by("-pk")[:RELATED_SHOWN],
         "same_entity": same_entity.order_by("-start")[:RELATED_SHOWN],
-        "alike": others.filter(status=Status.OPEN, fold=shown.fold).count(),
+        "alike": in_fold(others.filter(status=Status.OPEN), shown.fold).count(),
         "moved": others.filter(moved_by__case=shown, status=Status.OPEN).count(),
         "topic": topic_of(evidence.findings[0].reason, shown.source.kind),
         "label_sets": other_sets_for(shown.source),

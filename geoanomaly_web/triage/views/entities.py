@@ -52,7 +52,12 @@ def entity(request: Request, source_id: int) -> HttpResponseBase:
             "day": source.store.span()[1],
         }
         return render(request, "triage/tallies.html", context | {"peers": _peers(trained, name)})
-    cases = source.cases.filter(entity=name, status__in=LISTED).select_related("label").defer("label__members")
+    cases = (
+        source.cases.filter(entity=name)
+        .exclude(status=Case.Status.GONE)
+        .select_related("label")
+        .defer("label__members")
+    )
     context |= {"cases": cases.order_by("-start", "-pk")[:CASES_SHOWN], "case_count": cases.count()}
     if trained:
         items = history.items_of(trained, name)

@@ -20,7 +20,7 @@ from geoanomaly_web.training.models import TrainedModel
 from geoanomaly_web.triage import tasks, verdicts
 from geoanomaly_web.triage.actions import ActionForm, outcome_of, own_changes
 from geoanomaly_web.triage.downloads import csv_download
-from geoanomaly_web.triage.folding import Fold, folded
+from geoanomaly_web.triage.folding import Fold, folded, in_fold
 from geoanomaly_web.triage.members import frame_of
 from geoanomaly_web.triage.models import Case, QueueState
 from geoanomaly_web.triage.queue import LISTED, QueueFilter
@@ -54,7 +54,7 @@ def act(request: Request) -> HttpResponseBase:
     for case in cases:
         case.version = versions[case.pk]
     for key, newest in _pairs(request, "fold").items():
-        alike = filter_of(request).cases(Status.OPEN).filter(fold=key, pk__lte=newest)
+        alike = in_fold(filter_of(request).cases(Status.OPEN), key).filter(pk__lte=newest)
         if not (room := alike[: max(verdicts.MOST_AT_ONCE - len(cases), 0)]):
             raise verdicts.Conflict("Those cases were judged while you were looking. Nothing of yours was saved.")
         cases += room
@@ -98,15 +98,18 @@ def _listing(request: Request) -> dict[str, Any]:
     is_last = wanted.shown_status == Status.OPEN and not page.has_next()
     below = wanted.cases(Status.BELOW).values_list("pk", flat=True)[: BELOW_SHOWN if is_last else 0]
     models = TrainedModel.objects.filter(source__in=wanted.source_ids, status=TrainedModel.Status.ACTIVE)
+    models = models.select_related("source__queue_state").defer("files", "profile", "health")
     return {
         "filter": wanted,
+        "source": next((each for each in wanted.sources if str(each.pk) == wanted.given.get("source")), None),
         "stamp": stamp,
         "tabs": [(status, counts.get(status, 0)) for status in (*LISTED, "all")],
         "columns": 5 + request.membership.is_analyst + (len(wanted.source_ids) > 1),
         "page": page,
         "rows": _rows(list(ids), folds),
         "below": _rows(list(below), {}),
-        "models": list(models.select_related("source__queue_state").defer("files", "profile", "health")),
+        "models": models,
+        "noted": [trained for trained in models if trained.notes],
         "has_cases": Case.objects.filter(source__in=[source.pk for source in wanted.sources]).exists(),
     }
 

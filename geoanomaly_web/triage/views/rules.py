@@ -78,8 +78,10 @@ def all_rules(request: Request, source_id: int) -> HttpResponseBase:
         preview = rules.preview(form.rule())
     hidden = Count("cases", filter=Q(cases__status=Case.Status.SUPPRESSED))
     listed = source.rules.annotate(hidden=hidden).select_related("user").order_by("-pk")
-    context = {"source": source, "form": form, "preview": preview, "page": page_of(request, listed)}
-    return render(request, "triage/rules.html", context | {"previewed": preview and _previewed(form)})
+    context = {"source": source, "trained": source.active_model, "form": form, "page": page_of(request, listed)}
+    return render(
+        request, "triage/rules.html", context | {"preview": preview, "previewed": preview and _previewed(form)}
+    )
 
 
 @allow(post=Role.ANALYST)

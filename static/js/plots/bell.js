@@ -37,7 +37,7 @@ export function bellFigure(plot, bell, { magnified = false, spotlight = null } =
   const tallest = lift(Math.max(normal(0), ...bars.height));
   const layout = {
     hovermode: "x",
-    xaxis: { ...ticked(bell.ticks), title: { text: escape(cut(bell.feature)) }, range, fixedrange: true, showgrid: false, ticks: "outside", tickcolor: colour("edge"), showline: true, showspikes: false },
+    xaxis: { ...ticked(bell.ticks), tickangle: 0, tickfont: { size: 11 }, title: { text: escape(cut(bell.feature)) }, range, fixedrange: true, showgrid: false, ticks: "outside", tickcolor: colour("edge"), showline: true, showspikes: false },
     yaxis: { visible: false, range: [-0.025 * tallest, 1.12 * tallest], fixedrange: true },
   };
 

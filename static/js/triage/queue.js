@@ -98,6 +98,8 @@ let typing;
 function applyFilters() {
   const given = [...new FormData(filters)].filter(([, value]) => value);
   history.replaceState(null, "", given.length ? `?${new URLSearchParams(given)}` : location.pathname);
+  const source = filters.elements.source?.value;
+  for (const link of document.querySelectorAll("[data-follows-source]")) link.search = source ? `source=${source}` : "";
   refresh({ afresh: true });
 }
 filters?.addEventListener("input", () => (clearTimeout(typing), (typing = setTimeout(applyFilters, 200))));

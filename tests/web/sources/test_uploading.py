@@ -145,3 +145,20 @@ def test_the_demo_is_loaded_once(analyst, monkeypatch):
         run_jobs()
     source = Source.objects.get()
     assert (source.uploads.count(), source.active_model.number) == (1, 1)
+
+
+def test_receipts_state_a_shared_assumption_once_and_a_day_is_not_a_range(analyst):
+    days = [text_file(f"time,user,action\n2026-03-0{day} 10:00,ann,read\n", f"{day}.csv") for day in (2, 3)]
+    assert drop(analyst, *days).text.count("The times name no zone") == 1
+    assert ">2026-03-02</td>" in analyst.get(Source.objects.get().get_absolute_url()).text
+
+
+def test_a_file_that_cannot_be_read_can_be_withdrawn_from_its_receipt(analyst):
+    assert "Withdraw empty.log" in drop(analyst, text_file("", "empty.log"), may_fail=True).text
+
+
+def test_a_failure_that_repeats_is_shown_once(workspace, analyst):
+    source = fitted_source(workspace, tiny_log())
+    for _ in range(2):
+        drop(analyst, text_file("", "empty.log"), source=source, may_fail=True)
+    assert analyst.get("/").text.count("See the receipt") == 1

@@ -163,3 +163,9 @@ def test_erasing_an_entity_leaves_its_name_in_no_case_label_note_or_copy(workspa
     assert "user2" not in other.findings.reasons + other.headline
     assert [path.name for path in (source.folder / "evidence").iterdir()] == [other.lines_file.name]
     assert not pl.read_parquet(other.lines_file)["raw"].str.contains("user2").any()
+
+
+def test_an_entitys_page_lists_its_case_below_the_line(source, viewer):
+    below = source.cases.filter(status="below").first()
+    page = viewer.get(f"/sources/{source.pk}/entity/", {"name": below.entity})
+    assert below in page.context["cases"] and "below the line" in page.text

@@ -1,7 +1,7 @@
 from django.urls import reverse
 
 from geoanomaly_web.triage import verdicts
-from geoanomaly_web.triage.cases import pool
+from geoanomaly_web.triage.cases import groups, pool
 from geoanomaly_web.triage.labels import label_item, label_rows
 from tests.support.cases import burst, case_of, judged, move_threshold, office_with
 from tests.support.jobs import run_jobs
@@ -25,6 +25,19 @@ def test_what_resembles_a_malicious_case_rises_from_below_the_line_and_names_tha
     raised = case_of(source, weaker.entity, status="open", start=weaker.start)
     assert (raised.pk, raised.cause, raised.moved_by.case) == (weaker.pk, "feedback", stronger)
     assert f"raised by case {stronger.pk}" in analyst.get("/").text
+
+
+def test_verdicts_hold_only_so_many_cases_open_and_the_next_waits_below_the_line(workspace, monkeypatch):
+    monkeypatch.setattr(groups, "MOST_RAISED", 1)
+    source = fitted_source(workspace, office_with(*(burst(f"user{n}", 4 + n, host=f"user{n}-pc") for n in range(1, 6))))
+    strongest, second, *_ = source.cases.order_by("-score")
+    move_threshold(source, second.score + 0.01)
+    verdicts.judge([source.cases.get(pk=strongest.pk)], "malicious", None)
+    run_jobs()
+    raised, waiting = source.cases.filter(status="open"), source.cases.filter(status="below").latest("priority")
+    assert raised.count() == 1 and source.threshold <= waiting.priority <= raised.earliest("priority").priority
+    judged(source, raised[0].entity, "unsure")
+    assert raised.count() == 1 and waiting in raised
 
 
 def test_what_resembles_an_expected_case_sinks_but_stays_and_the_switch_puts_it_back(workspace, analyst):

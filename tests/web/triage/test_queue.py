@@ -9,7 +9,7 @@ from django.urls import reverse
 from geoanomaly_web.sources.uploads import add_upload
 from geoanomaly_web.triage import verdicts
 from tests.support.cases import burst, case_of, judged, move_threshold, office_with, open_entities
-from tests.support.sources import csv_file, fitted_source, tiny_log
+from tests.support.sources import csv_file, drop, fitted_source, text_file, tiny_log
 
 
 def listed(client, **query):
@@ -91,6 +91,26 @@ def test_alike_cases_fold_into_a_row_whose_verdict_leaves_out_those_that_came_la
     act(analyst, "expected", fold=str(fold))
     assert source.cases.filter(verdict="expected").count() == fold.size
     assert source.cases.filter(status="open", fold=key).count() == 1
+
+
+def test_a_case_that_only_a_verdict_raised_keeps_its_own_row_and_takes_no_folds_verdict(source, analyst):
+    key = make_alike(source, 5)
+    source.cases.filter(entity="twin0").update(cause="feedback", priority=99)
+    rows = analyst.get("/").context["rows"]
+    (fold,) = [fold for _, fold in rows if fold]
+    assert rows[0] == (case_of(source, "twin0"), None) and fold.size == len(listed(analyst, fold=key))
+    act(analyst, "malicious", fold=str(fold))
+    assert list(source.cases.filter(status="open", fold=key)) == [case_of(source, "twin0")]
+
+
+def test_one_sources_queue_keeps_to_that_source_and_all_of_them_put_their_notes_away(source, workspace, analyst):
+    fitted_source(workspace, tiny_log())
+    drop(analyst, text_file("", "empty.log"), may_fail=True)
+    everything, own = analyst.get("/").text, analyst.get("/", {"source": source.pk}).text
+    assert "See the receipt" in everything and "Notes on 2 sources" in everything
+    assert "See the receipt" not in own and "Notes on" not in own and "History is short" in own
+    for page in (own, analyst.get(case_of(source, "user1").get_absolute_url()).text):
+        assert f'href="/tune/?source={source.pk}"' in page and f'href="/explore/?source={source.pk}"' in page
 
 
 def test_a_far_larger_case_is_not_folded_in_with_small_ones(workspace):
