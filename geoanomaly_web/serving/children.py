@@ -18,13 +18,14 @@ RESTART_SECONDS = 1
 class Child:
     """A Python module run in a process group of its own, which dies with us however we die."""
 
-    def __init__(self, name: str, words: Sequence[str], files: Sequence[int] = ()) -> None:
-        self.name, self.words, self.files = name, words, files
+    def __init__(self, name: str, words: Sequence[str], files: Sequence[int] = (), niceness: int = 0) -> None:
+        self.name, self.words, self.files, self.niceness = name, words, files, niceness
         self.start()
 
     def start(self) -> None:
         command = [sys.executable, "-P", "-m", "geoanomaly_web.serving.tether", *self.words]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=self.files, process_group=0)
+        os.setpriority(os.PRIO_PGRP, self.process.pid, os.nice(0) + self.niceness)
 
     def kill(self) -> None:
         with contextlib.suppress(ProcessLookupError, PermissionError):

@@ -20,6 +20,8 @@ CELERY = ["celery", "--quiet", "--app=geoanomaly_web.celery"]
 WORKER = [*CELERY, "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"]
 # Of gunicorn's workers only gthread streams a large upload to disk.
 GUNICORN = ["gunicorn", "geoanomaly_web.wsgi", "--worker-class=gthread", "--threads=16", "--timeout=120"]
+# Longer than clients and proxies keep an idle connection, so that none is closed under a request.
+KEEP_ALIVE = "--keep-alive=620"
 
 
 def serve(host: str, port: int, demo: bool) -> None:
@@ -35,9 +37,9 @@ def serve(host: str, port: int, demo: bool) -> None:
                 load_demo(first_workspace())
             bind = [f"--bind=fd://{listener.fileno()}", "--no-control-socket", "--log-level=warning"]
             children = [
-                Child("web server", [*GUNICORN, *bind], [listener.fileno()]),
+                Child("web server", [*GUNICORN, KEEP_ALIVE, *bind], [listener.fileno()]),
                 *start_workers(concurrency=2),
-                Child("scheduler", [*CELERY, "beat"]),
+                Child("scheduler", [*CELERY, "beat"], niceness=10),
             ]
             supervise(children, greet)
     except Timeout:
@@ -51,10 +53,11 @@ def work(concurrency: int) -> None:
 
 
 def start_workers(concurrency: int) -> list[Child]:
+    """Pages come before re-ranking, and that before fits."""
     os.environ["CELERY_SKIP_CHECKS"] = "1"
     return [
-        Child("worker", [*WORKER, f"--queues={WORK}", f"--concurrency={concurrency}"]),
-        Child("quick worker", [*WORKER, f"--queues={QUICK}", "--pool=threads", "--concurrency=4"]),
+        Child("worker", [*WORKER, f"--queues={WORK}", f"--concurrency={concurrency}"], niceness=10),
+        Child("quick worker", [*WORKER, f"--queues={QUICK}", "--pool=threads", "--concurrency=4"], niceness=2),
     ]
 
 
