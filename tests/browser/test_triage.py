@@ -132,7 +132,7 @@ def test_cases_are_searched_assigned_judged_together_and_reopened(page):
 
 def test_a_folded_row_takes_one_verdict(page, api):
     (source,) = api("GET", "/sources")["items"]
-    api.server.shell(f"Case.objects.filter(source={source['id']}, entity__in={GUESSERS}).update(status='open', fold=1)")
+    api.server.shell(f"Case.objects.filter(source={source['id']}, entity__in={GUESSERS}, status='open').update(fold=1)")
     page.reload()
     page.locator("[id=fold-1] [data-open]").focus()
     expect(page.locator(".cursor")).to_contain_text("and 4 alike")
