@@ -26,6 +26,7 @@ def group_cases(items: pl.DataFrame, flagged: pl.Series) -> pl.DataFrame:
 
 def runners_up(candidates: pl.DataFrame, listed: pl.DataFrame, count: int) -> pl.DataFrame:
     """The first so many candidates that would each be a case of its own beside the listed items and each other."""
+    listed = listed.filter(pl.col("entity").is_in(candidates["entity"].implode()))
     taken: dict[str, list[datetime | None]] = dict(listed.group_by("entity").agg("start").iter_rows())
     chosen: list[int] = []
     for place, (entity, start) in enumerate(candidates.select("entity", "start").iter_rows()):
