@@ -15,6 +15,11 @@ from detectors.store.snapshot import Chunks, Snapshot
 from detectors.store.writer import Writer
 
 
+def naming(entity: str) -> pl.Expr:
+    """Whether an event's raw text holds this name as a whole word."""
+    return pl.col("raw").str.contains(rf"(?i)(^|[^\w.-]){pl.escape_regex(entity)}($|[^\w-])")
+
+
 class EventStore:
     """One source's events. An event that several uploads hold counts once, and stays while any of them does."""
 
@@ -87,9 +92,8 @@ class EventStore:
 
     def erase(self, entity: str) -> int:
         """Remove an entity's events, attempts on or from it, and the context that names it."""
-        named = pl.col("raw").str.contains(rf"(?i)(^|[^\w.-]){pl.escape_regex(entity)}($|[^\w-])")
         involved = pl.any_horizontal(pl.selectors.by_name("entity", ACCOUNT, ADDRESS, require_all=False) == entity)
-        return self.remove(involved | ((pl.col("weight") == 0) & named))
+        return self.remove(involved | ((pl.col("weight") == 0) & naming(entity)))
 
     def drop_before(self, moment: datetime) -> int:
         return self.remove(pl.col("time") < moment_at(microseconds(moment)))

@@ -7,6 +7,7 @@ import polars as pl
 from django.db import transaction
 from django.db.models import QuerySet
 
+from detectors.store.event_store import naming
 from geoanomaly_web.sources.models import Source
 from geoanomaly_web.triage.cases import holding_queue
 from geoanomaly_web.triage.evidence import write_lines
@@ -43,8 +44,7 @@ def _erase_text(rows: QuerySet, column: str, entity: str, name: re.Pattern[str])
 
 
 def _erase_lines(source: Source, entity: str) -> None:
-    named = pl.col("raw").str.contains(rf"(?i)(^|[^\w.-]){pl.escape_regex(entity)}($|[^\w-])")
-    involved = (named | pl.any_horizontal(pl.col(pl.String) == entity)).fill_null(False)
+    involved = (naming(entity) | pl.any_horizontal(pl.col(pl.String) == entity)).fill_null(False)
     for path in (source.folder / "evidence").glob("*.parquet"):
         lines = pl.read_parquet(path, glob=False)
         if (kept := lines.filter(~involved)).height < lines.height:

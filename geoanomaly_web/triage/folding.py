@@ -27,10 +27,9 @@ def in_fold(cases: QuerySet[Case], key: int) -> QuerySet[Case]:
 
 def folded(cases: QuerySet[Case]) -> tuple[QuerySet[Case], dict[int, Fold]]:
     """The cases with each fold cut down to its most urgent one; and the folds, by the id of that case."""
-    raised = list(cases.filter(IS_RAISED).order_by().values_list("pk", flat=True))  # the index of folds has no cause
-    foldable = cases.exclude(pk__in=raised)
+    foldable = cases.filter(~IS_RAISED)
     most_urgent = foldable.filter(fold=OuterRef("fold")).order_by("-priority").values("pk")[:1]
     large = foldable.order_by().values("fold").annotate(size=Count("*")).filter(size__gte=FEWEST_TO_FOLD)
     rows = large.annotate(newest=Max("pk")).annotate(lead=Subquery(most_urgent))
     folds = {lead: Fold(*fold) for lead, *fold in rows.values_list("lead", "fold", "size", "newest")}
-    return cases.filter(Q(pk__in=[*folds, *raised]) | ~Q(fold__in=[fold.key for fold in folds.values()])), folds
+    return cases.filter(Q(pk__in=folds) | IS_RAISED | ~Q(fold__in=[fold.key for fold in folds.values()])), folds

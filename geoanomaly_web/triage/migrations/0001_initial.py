@@ -150,11 +150,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='case',
-            index=models.Index(fields=['status', 'priority', 'source', 'fold'], name='cases_by_priority'),
+            index=models.Index(fields=['status', 'priority', 'source', 'fold', 'cause'], name='cases_by_priority'),
         ),
         migrations.AddIndex(
             model_name='case',
-            index=models.Index(fields=['status', 'fold', 'priority', 'source', 'assignee', 'start', 'end'], name='cases_by_fold'),
+            index=models.Index(fields=['status', 'fold', 'priority', 'source', 'cause', 'assignee', 'start', 'end'], name='cases_by_fold'),
         ),
         migrations.AddIndex(
             model_name='case',
@@ -163,5 +163,13 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='case',
             index=models.Index(condition=models.Q(('worked', True)), fields=['source', 'lines_kept'], name='worked_cases'),
+        ),
+        migrations.AddIndex(
+            model_name='case',
+            index=models.Index(condition=models.Q(('announced', False)), fields=['source', 'status', 'cause'], name='new_cases'),
+        ),
+        migrations.AddIndex(
+            model_name='case',
+            index=models.Index(condition=models.Q(('went__isnull', False)), fields=['source', 'status'], name='gone_cases'),
         ),
     ]

@@ -56,12 +56,15 @@ class Case(Owned, Subject):
 
     class Meta:
         indexes = [
-            models.Index(fields=["status", "priority", "source", "fold"], name="cases_by_priority"),
+            models.Index(fields=["status", "priority", "source", "fold", "cause"], name="cases_by_priority"),
             models.Index(
-                fields=["status", "fold", "priority", "source", "assignee", "start", "end"], name="cases_by_fold"
+                fields=["status", "fold", "priority", "source", "cause", "assignee", "start", "end"],
+                name="cases_by_fold",
             ),
             models.Index(fields=["source", "entity", "start"], name="cases_by_entity"),
             models.Index(fields=["source", "lines_kept"], condition=models.Q(worked=True), name="worked_cases"),
+            models.Index(fields=["source", "status", "cause"], condition=models.Q(announced=False), name="new_cases"),
+            models.Index(fields=["source", "status"], condition=models.Q(went__isnull=False), name="gone_cases"),
         ]
 
     def __str__(self) -> str:

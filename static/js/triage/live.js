@@ -1,7 +1,8 @@
 // Keeps the list current: it asks often just after a verdict, and seldom otherwise.
 import { drop, list, replaceKeepingPlace, rows } from "./rows.js";
 
-const [BRISK, IDLE, BRISK_FOR] = [200, 2000, 5000];
+const [BRISK, IDLE, MOST, BRISK_FOR] = [200, 2000, 10000, 5000];
+const RESTS = 3; // times as long as the last answer took, so that many open pages cannot swamp a busy server
 const state = () => list.querySelector("[data-stamp]").dataset;
 let [asked, saving, briskUntil, timer] = [0, 0, Date.now() + BRISK_FOR / 2, 0];
 
@@ -36,12 +37,13 @@ export async function whileSaving(work) {
 function watch(pause) {
   clearTimeout(timer);
   timer = setTimeout(async () => {
+    const started = Date.now();
     try {
       if (!document.hidden && !saving && (await (await get(list.dataset.pulse)).json()).stamp !== state().stamp) await refresh();
     } catch {
       // The server may be restarting: ask again later.
     }
-    watch(Date.now() < briskUntil ? BRISK : IDLE);
+    watch(Math.max(Date.now() < briskUntil ? BRISK : IDLE, Math.min(RESTS * (Date.now() - started), MOST)));
   }, pause);
 }
 
