@@ -78,11 +78,11 @@ class Reader:
     def combination(self, item: dict[str, Any], point: Floats, column: str) -> Reason:
         """For a record in which no value is unusual, overall or among similar records."""
         if self.coordinates.shape[1] == 1:
-            text = "Nothing stands out: the model knows only one record."
+            text = "Nothing stands out: the model knows only one record"
         elif comparison := against_prediction(item[column], self.predicted(point, column)):
-            text = f"{name_of(column)} was {shown(item[column])}{comparison}."
+            text = f"{name_of(column)} was {shown(item[column])}{comparison}"
         else:
-            text = f"No single value stands out; {name_of(column)}, which was {shown(item[column])}, weighs most."
+            text = f"No single value stands out; {name_of(column)}, which was {shown(item[column])}, weighs most"
         return Reason(text, 1, "combination", name_of(column), own_event(item))
 
 

@@ -36,7 +36,7 @@ def sentence(name: str, value: Any, usual: Tree, similar: Similar) -> str | None
         comparison = against_categories(value, usual, similar)
     else:
         comparison = None if value is None else against_numbers(value, usual["range"], similar)
-    return comparison and f"{name} was {shown(value)}{comparison}."
+    return comparison and f"{name} was {shown(value)}{comparison}"
 
 
 def against_numbers(value: float, overall: list[float], similar: Similar) -> str | None:

@@ -87,10 +87,10 @@ class Reader:
         if self.is_rare(holders):
             signal = "rare run"
             how_many = f"only {holders:,}" if holders else "almost none" if part.is_full else "none"
-            text = f"{did}; it is in {how_many} of {traces_in_words(traces)}."
+            text = f"{did}; it is in {how_many} of {traces_in_words(traces)}"
         else:
             signal = ORDINARY if 1 / MARKEDLY < len(starts) * holders / count < MARKEDLY else "unusual mix"
-            text = f"{did}; usual is {times(round(count / holders))} in a trace that has it."
+            text = f"{did}; usual is {times(round(count / holders))} in a trace that has it"
         return Finding(signal, run, text, set(places[(places >= 0) & (places < size - 2)].tolist()), weight)
 
     def is_rare(self, holders: int) -> bool:
@@ -100,14 +100,14 @@ class Reader:
         shortest = [part.table.row(row)[1:3] for part, row, _ in absent if part.length == absent[0][0].length]
         runs, holders = zip(*shortest[:NAMED_ABSENT], strict=True)
         share = f"{'at least ' * (len(set(holders)) > 1)}{min(holders):,} of {traces_in_words(self.spectrum.traces)}"
-        text = f"Never ran {' or '.join(runs)}; {'each' if len(runs) > 1 else 'it'} is in {share}."
+        text = f"Never ran {' or '.join(runs)}; {'each' if len(runs) > 1 else 'it'} is in {share}"
         return Finding("missing run", runs[0], text, set(), sum(weight for *_, weight in absent))
 
     def length(self, trace: int) -> Finding:
         calls = self.sequences.sizes[trace] - 2
-        text = f"No run stands out. Its length in calls is {calls:,}; usual is {self.usual_calls:,.0f}."
+        text = f"No run stands out; its length in calls is {calls:,}, and usual is {self.usual_calls:,.0f}"
         if self.spectrum.traces == 1:
-            text = "Nothing stands out: the model knows only one trace."
+            text = "Nothing stands out: the model knows only one trace"
         return Finding("length", "calls", text, set(), 1)
 
 

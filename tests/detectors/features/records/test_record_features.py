@@ -80,14 +80,14 @@ def test_a_sweep_of_ordinary_connections_is_found_by_its_counts():
 def test_a_number_is_set_against_the_usual_range_and_leads_to_its_own_row():
     result = scan(changed(TABLE, [7], sent=123_456_789))
     reason, usual = result.cases(1)[0].reasons[0], result.model.features.fitted["usual"]["x:sent"]["range"]
-    assert reason.text == f"sent was 123,456,789; usual is {usual[0]:.0f} to {usual[1]:,.0f}."
+    assert reason.text == f"sent was 123,456,789; usual is {usual[0]:.0f} to {usual[1]:,.0f}"
     assert reason.selector.values == {"id": result.items.filter(row=7)["record"].to_list()}
 
 
 def test_a_value_that_is_usual_overall_is_set_against_similar_records():
     result = scan(changed(TABLE, [7], protocol="tcp", service="dns", sent=60))
     assert result.cases(1)[0].row == 7
-    assert texts(result, 7)[0] == "protocol was “tcp”; the records most like it have “udp”."
+    assert texts(result, 7)[0] == "protocol was “tcp”; the records most like it have “udp”"
     result = scan(changed(TABLE, [7], protocol="udp", service="dns", sent=5000))
     assert texts(result, 7)[0].startswith("sent was 5,000; the records most like it have ")
 
@@ -98,14 +98,14 @@ def test_a_number_that_is_odd_only_with_all_the_others_is_set_against_their_pred
     table = pl.DataFrame(parts).with_columns(total=parts.sum(axis=1) + 22 * (np.arange(2000) == 7))
     result = scan(table, kind="records")
     assert result.cases(1)[0].row == 7
-    assert texts(result, 7) == ["total was 622; the other columns suggest 600."]
+    assert texts(result, 7) == ["total was 622; the other columns suggest 600"]
 
 
 def test_in_a_tiny_log_an_extreme_is_not_part_of_its_own_usual_range():
     table = pl.DataFrame({"sent": [10.0, 12, 11, 900], "duration": [1.0, 1, 1, 1]})
-    assert texts(scan(table), 3) == ["sent was 900; usual is 11 to 12."]
+    assert texts(scan(table), 3) == ["sent was 900; usual is 11 to 12"]
     assert texts(scan(table), 2)[0].startswith("No single value stands out")
-    assert texts(scan(table.head(1), kind="records"), 0) == ["Nothing stands out: the model knows only one record."]
+    assert texts(scan(table.head(1), kind="records"), 0) == ["Nothing stands out: the model knows only one record"]
 
 
 def test_a_feature_that_is_off_plays_no_part_and_one_must_be_left():

@@ -36,7 +36,7 @@ def test_a_case_points_at_the_calls_that_made_it_strange(detector, map):
     pointed_at = events.filter(rare.selector.expression(events.schema))
     assert {entity} == set(pointed_at["entity"]) == {"p120"}
     assert {"dup", "execve"} & set(pointed_at["action"])
-    assert rare.text == f"Ran {rare.subject} once; it is in only 1 of 121 traces."
+    assert rare.text == f"Ran {rare.subject} once; it is in only 1 of 121 traces"
     assert " → ".join(pointed_at["action"]) in rare.subject
 
 
@@ -44,7 +44,7 @@ def test_a_call_first_seen_after_the_fit_is_flagged_and_named():
     model = fit(log(USUAL)).model
     scored = pipeline.score(model, log([*USUAL[:3], "open stat read write ptrace close exit"]))
     assert (scored.items["score"] > model.default_threshold).to_list() == [False, False, False, True]
-    assert strangest(scored)[1][0].text == "Ran ptrace once; it is in none of 120 traces."
+    assert strangest(scored)[1][0].text == "Ran ptrace once; it is in none of 120 traces"
 
 
 def test_usual_calls_in_another_order_are_found():
@@ -56,19 +56,19 @@ def test_usual_calls_in_another_order_are_found():
 def test_a_trace_that_stops_early_is_told_what_it_lacks():
     entity, reasons = strangest(fit(log([*USUAL, "open stat read write"])))
     assert entity == "p120"
-    assert "Never ran close or exit; each is in 120 of 121 traces." in [
+    assert "Never ran close or exit; each is in 120 of 121 traces" in [
         reason.text.replace("exit or close", "close or exit") for reason in reasons
     ]
 
 
 def test_a_loop_is_set_against_the_usual_count():
     _, reasons = strangest(fit(log([*USUAL, "open " + "stat " * 60 + "read write close exit"]), settings={"length": 1}))
-    assert "Ran stat 60 times; usual is once in a trace that has it." in [reason.text for reason in reasons]
+    assert "Ran stat 60 times; usual is once in a trace that has it" in [reason.text for reason in reasons]
 
 
 def test_a_lone_trace_has_nothing_rare_in_it():
     assert [reason.text for reason in strangest(fit(log([SHELL])))[1]] == [
-        "Nothing stands out: the model knows only one trace."
+        "Nothing stands out: the model knows only one trace"
     ]
 
 
