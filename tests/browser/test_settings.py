@@ -15,7 +15,7 @@ def test_every_settings_tab_is_accessible(page):
 def test_an_invited_viewer_joins_and_is_offered_no_administration(page, browser, server):
     page.goto("/settings/people/")
     page.get_by_label("Mail address").fill("new@example.com")
-    page.get_by_label("Role:").select_option("viewer")
+    page.get_by_label("Role", exact=True).select_option("viewer")
     page.get_by_role("button", name="Invite").click()
     guest = new_page(browser, server)
     guest.goto(page.locator("#invitation-link").inner_text())

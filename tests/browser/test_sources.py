@@ -85,7 +85,7 @@ def test_an_open_source_page_shows_what_a_feed_brings(browser, server, tmp_path)
     api, page = Api(server, "feeder"), new_page(browser, server)
     source = api.new_source("fed")
     sign_in(page, "feeder")
-    page.get_by_role("link", name="Sources").click()
+    page.get_by_role("link", name="Sources", exact=True).click()
     page.get_by_role("link", name="fed", exact=True).click()
     expect(page.get_by_text("This source holds no uploads")).to_be_visible()
     for day in range(2):
