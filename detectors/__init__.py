@@ -1,5 +1,6 @@
 """Find suspicious users in logs: `scan` for a file or a frame, and the detectors for plain arrays."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,10 @@ if TYPE_CHECKING:
     from detectors.model import Model
     from detectors.scanning import Scan, scan
     from detectors.tuning.evaluation import evaluate
+
+# Polars reads this as it loads. By default its allocator hands freed memory back to the system so soon, and shares so
+# little between threads, that a tenth of a scan goes on getting it again.
+os.environ.setdefault("_RJEM_MALLOC_CONF", f"narenas:{((os.cpu_count() or 1) + 1) // 2},dirty_decay_ms:2000")
 
 __all__ = [
     "Cluster",

@@ -1,6 +1,7 @@
 """Fit and score: the one path that the command line, the tasks and Python users call."""
 
 from collections.abc import Callable
+from contextlib import closing
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
@@ -22,6 +23,7 @@ from detectors.core.reasons import Reason
 from detectors.core.recipe import Recipe
 from detectors.core.schema import ITEM_SCHEMA, Events
 from detectors.core.tails import Tail
+from detectors.core.threads import one_ahead
 from detectors.core.words import Kind
 from detectors.features import features_class
 from detectors.features.base import Features
@@ -120,13 +122,13 @@ def _make_items(
     before_chunk: Checkpoint | None,
 ) -> tuple[pl.DataFrame, Tree]:
     parts: list[pl.DataFrame] = []
-    for chunk in chunks:
-        # The number of chunks is not known beforehand, so the share nears the whole without reaching it.
-        progress("Building items", len(parts) / (len(parts) + 4))
-        if chunk.height:
+    with closing(one_ahead(lambda chunk: (chunk, features.prepare(chunk)), filter(len, chunks))) as steps:
+        for chunk, step in steps:
+            # The number of chunks is not known beforehand, so the share nears the whole without reaching it.
+            progress("Building items", len(parts) / (len(parts) + 4))
             if before_chunk:
                 before_chunk(chunk, state)
-            items, state = features.step(state, chunk, labels)
+            items, state = step(state, labels)
             parts.append(in_order(items, "start"))
     items = pl.concat(parts, rechunk=False) if parts else pl.DataFrame(schema=ITEM_SCHEMA)
     return in_order(items, "start"), state

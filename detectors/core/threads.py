@@ -1,8 +1,8 @@
 """Spread work over the cores with plain threads, which, unlike numba's own, are safe in a threaded server."""
 
 import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
 
@@ -34,6 +34,19 @@ def side_by_side(task: Callable[[Given], T], inputs: Sequence[Given]) -> list[T]
     """The task's result for each input, in order, on all cores."""
     pieces = in_parallel(lambda start, stop: [task(given) for given in inputs[start:stop]], len(inputs))
     return [made for piece in pieces for made in piece]
+
+
+def one_ahead(task: Callable[[Given], T], inputs: Iterable[Given]) -> Generator[T, None, None]:
+    """The task's results in order, each worked out while the caller is busy with the one before."""
+    # Held throughout: two threads that each set and lifted the limit could leave it either way.
+    with _libraries().limit(limits=1, user_api="blas"), ThreadPoolExecutor(1) as pool:
+        pending: list[Future[T]] = []
+        for given in inputs:
+            pending.append(pool.submit(task, given))
+            if len(pending) > 1:
+                yield pending.pop(0).result()
+        if pending:
+            yield pending.pop().result()
 
 
 _libraries = cache(ThreadpoolController)

@@ -1,4 +1,5 @@
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import ClassVar
 
 import polars as pl
@@ -10,6 +11,8 @@ from detectors.core.progress import Progress
 from detectors.core.reasons import Reason
 from detectors.core.recipe import Recipe
 from detectors.core.schema import Events
+
+Step = Callable[[Tree, pl.DataFrame], tuple[pl.DataFrame, Tree]]  # from the state and the labels
 
 
 class Features(ABC):
@@ -31,6 +34,10 @@ class Features(ABC):
 
         A log cut at any midnights UTC gives the same items as the log in one piece.
         """
+
+    def prepare(self, events: pl.DataFrame) -> Step:
+        """The step on these events, with the work that needs no state done. It may run beside an earlier step."""
+        return lambda state, labels: self.step(state, events, labels)
 
     @abstractmethod
     def fit_map(self, items: pl.DataFrame) -> None:

@@ -159,7 +159,7 @@ def parsed(texts: pl.Series, layout: TimeLayout, day_first: bool) -> pl.Series:
     if not layout.has_year:
         # In a leap year, and with syslog's padded day made two digits, which polars parses much faster.
         texts, strftime = "2000 " + texts.str.replace("  ", " 0", literal=True), "%Y " + strftime.replace("  ", " ")
-    times = texts.str.to_datetime(strftime, time_unit="us", strict=False)
+    times = texts.str.to_datetime(strftime, time_unit="us", strict=False, cache="%b" in strftime)
     likely = times.to_physical().is_between(0, LATEST * 10**6)
     return times if likely.all() else times.set(~likely.fill_null(True), None)
 

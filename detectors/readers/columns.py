@@ -94,7 +94,7 @@ def per_value(values: pl.Series, change: Callable[[pl.Expr], pl.Expr], fold_case
 
     With `fold_case`, results that differ only in letter case all take their commonest spelling.
     """
-    old = values.unique()
+    old = values.unique(maintain_order=True)  # which is the quicker way for text
     new = old.to_frame("old").select(change(pl.col("old"))).to_series()
     if fold_case and new.str.to_lowercase().n_unique() < new.n_unique():
         counts = values.rename("old").value_counts().with_columns(new=change(pl.col("old")))

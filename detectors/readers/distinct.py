@@ -12,7 +12,7 @@ class Distinct:
         self.counted = 0
 
     def add(self, values: pl.Series) -> None:
-        self.hashes.append(values.unique().drop_nulls().hash())
+        self.hashes.append(values.unique(maintain_order=True).drop_nulls().hash())
         # Counting only when they have doubled keeps the work in step with the log's length.
         if len(self.hashes) > 2 * self.counted:
             self.count()

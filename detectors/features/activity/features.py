@@ -1,4 +1,5 @@
 from datetime import timedelta
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -22,7 +23,7 @@ from detectors.features.activity.signals.probes import served
 from detectors.features.activity.survey import action_shares, merged, norms_of, usage_of
 from detectors.features.activity.telling import UNLIKE_EVERYONE, reasons_of
 from detectors.features.activity.windows import Windows
-from detectors.features.base import Features
+from detectors.features.base import Features, Step
 
 OPENING_EVENTS = 500_000  # everyone's usual amounts come from the log's first chunks, until they hold this many events
 MOST_COUNTS = 300_000_000  # events times columns: a larger log gets fewer columns
@@ -88,8 +89,16 @@ class ActivityFeatures(Features):
         }
 
     def step(self, state: Tree, events: pl.DataFrame, labels: pl.DataFrame) -> tuple[pl.DataFrame, Tree]:
+        return self.prepare(events)(state, labels)
+
+    def prepare(self, events: pl.DataFrame) -> Step:
         opening, self._opening = self._opening, None
         windows = opening[1] if opening and opening[0] is events else Windows(events, self.recipe)
+        if self._auto:
+            windows.count_cells()
+        return partial(self._step, windows)
+
+    def _step(self, windows: Windows, state: Tree, labels: pl.DataFrame) -> tuple[pl.DataFrame, Tree]:
         vocabulary = self.fitted["vocabulary"]
         if self._auto:
             found = evidence.NO_FINDINGS

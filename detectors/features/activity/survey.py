@@ -6,7 +6,8 @@ import polars as pl
 from detectors.core.archive import Tree
 from detectors.core.points import Floats
 from detectors.core.recipe import Recipe
-from detectors.features.activity.codes import Codes, Flags
+from detectors.core.threads import side_by_side
+from detectors.features.activity.codes import Codes, Flags, coded, numbered
 from detectors.features.activity.peers import QUARTERS
 from detectors.features.activity.windows import DAY, Cells, Windows, scored
 
@@ -17,9 +18,14 @@ MOST_USAGE = 2_000_000  # rows
 
 def usage_of(events: pl.DataFrame, recipe: Recipe) -> pl.DataFrame:
     """How often each entity did each action in each part of the day."""
-    part = (pl.col("time").dt.epoch("us") % DAY // (DAY // QUARTERS)).cast(pl.UInt8)
     events = scored(events.select("time", "entity", "action", "weight"), recipe)
-    return events.group_by("entity", "action", part=part).agg(count=pl.col("weight").cast(pl.Int64).sum())
+    (entities, who), (actions, what) = side_by_side(coded, [events["entity"], events["action"]])
+    when = events["time"].dt.epoch("us").to_numpy() // (DAY // QUARTERS) % QUARTERS
+    sizes = len(entities), len(actions), QUARTERS
+    keys, cell = numbered((who.astype(np.int64) * len(actions) + what) * QUARTERS + when)
+    entity, action, part = np.unravel_index(keys, sizes)
+    usage = {"entity": entities.gather(entity), "action": actions.gather(action), "part": part.astype(np.uint8)}
+    return pl.DataFrame(usage | {"count": np.bincount(cell, events["weight"].to_numpy()).astype(np.int64)})
 
 
 def merged(usages: list[pl.DataFrame]) -> pl.DataFrame:

@@ -150,6 +150,10 @@ class Windows:
     def amounts(self) -> list[Cells]:
         return [self.successes, self.failures, self.volumes, self.varieties]
 
+    def count_cells(self) -> None:
+        """Now, rather than when a signal first asks and the others have to wait."""
+        side_by_side(lambda cells: cells.pairs, [*self.categories, *self.amounts])
+
     def _columns(self, name: str, fields: list[str], columns: list[Any]) -> Cells:
         amounts = np.array(columns, float).T.ravel()
         keys = np.flatnonzero(amounts)

@@ -21,6 +21,7 @@ from detectors.readers.time_layouts import layout_of
 
 SEPARATORS = ",\t;| "
 CELL_LINES = 5_000  # an open quote that has not closed by then is a stray one
+CACHE_BYTES = limits.MB // 2
 csv.field_size_limit(limits.RECORD_BYTES)
 
 
@@ -87,7 +88,8 @@ class Delimited(Parser):
 
     def plain_table(self, text: bytes, rows: int) -> pl.DataFrame | None:
         """Polars refuses a row with too many cells, so if the separators add up, none has too few."""
-        separators = np.count_nonzero(np.frombuffer(text, np.uint8) == ord(self.separator))
+        pieces = np.array_split(np.frombuffer(text, np.uint8), len(text) // CACHE_BYTES + 1)
+        separators = sum(np.count_nonzero(piece == ord(self.separator)) for piece in pieces)
         if separators == (rows + 1) * (len(self.names) - 1) and b'"' not in text and b"\r" not in text:
             with suppress(pl.exceptions.ComputeError):
                 return pl.read_csv(text, separator=self.separator, infer_schema=False)
