@@ -14,8 +14,7 @@ from benchmarks.harness import SEED, Row
 from benchmarks.upload import to_queue
 from detectors.demo import write_log
 from tests.support.api import Api
-from tests.support.browser import launch, new_page, sign_in
-from tests.support.plots import drawn
+from tests.support.browser import drawn, launch, new_page, sign_in
 from tests.support.server import Server
 
 OWNER = "owner"

@@ -4,8 +4,8 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import assert_accessible
-from tests.support.plots import cases_shown, drawn, type_into, uploaded
+from tests.support.browser import assert_accessible, drawn
+from tests.support.plots import cases_shown, type_into, uploaded
 from tests.support.server import wait_for
 from tests.support.sources import small_organisation, tiny_log
 

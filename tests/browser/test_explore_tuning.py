@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import assert_accessible
-from tests.support.plots import cases_shown, drawn, log_with_bursts, type_into, uploaded
+from tests.support.browser import assert_accessible, drawn
+from tests.support.plots import cases_shown, log_with_bursts, type_into, uploaded
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 import shutil
 
 from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
 
 from tests.support.server import PASSWORD
 
@@ -31,6 +32,13 @@ def sign_in(page, name):
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_role("button", name="Sign in").click()
     page.wait_for_url("/")
+
+
+def drawn(page):
+    """Wait until every plot on the page is drawn."""
+    expect(page.get_by_role("slider")).to_be_enabled()
+    expect(page.locator("[aria-busy=true]")).to_have_count(0)
+    assert not any(page.locator(".plot .status").all_text_contents())
 
 
 def assert_accessible(page):

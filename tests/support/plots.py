@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 import polars as pl
-from playwright.sync_api import expect
 
 from tests.support.sources import exports, office_log
 
@@ -24,13 +23,6 @@ def uploaded(page, events, name="office.csv"):
     page.get_by_label("Choose files").set_input_files(file)
     link = page.get_by_role("link", name="Open the queue")
     return re.search(r"source=(\d+)", link.get_attribute("href"))[1]
-
-
-def drawn(page):
-    """Wait until every plot on the page is drawn."""
-    expect(page.get_by_role("slider")).to_be_enabled()
-    expect(page.locator("[aria-busy=true]")).to_have_count(0)
-    assert not any(page.locator(".plot .status").all_text_contents())
 
 
 def type_into(page, label, text):
