@@ -19,7 +19,7 @@ from geoanomaly_web.serving.snapshots import migrate_after_snapshot
 CELERY = ["celery", "--quiet", "--app=geoanomaly_web.celery"]
 WORKER = [*CELERY, "worker", "--without-gossip", "--without-mingle", "--without-heartbeat"]
 # Of gunicorn's workers only gthread streams a large upload to disk.
-GUNICORN = ["gunicorn", "geoanomaly_web.wsgi", "--worker-class=gthread", "--threads=16", "--timeout=120"]
+GUNICORN = ["gunicorn", "geoanomaly_web.wsgi", "--worker-class=gthread", "--threads=32", "--timeout=120"]
 # Longer than clients and proxies keep an idle connection, so that none is closed under a request.
 KEEP_ALIVE = "--keep-alive=620"
 

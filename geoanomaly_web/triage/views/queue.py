@@ -1,6 +1,7 @@
 """The home page, and what keeps it current."""
 
 import re
+from threading import Semaphore
 from typing import Any
 
 import polars as pl
@@ -27,6 +28,8 @@ from geoanomaly_web.triage.queue import LISTED, QueueFilter
 
 Status = Case.Status
 BELOW_SHOWN = 10
+# Every verdict makes every open page ask for its list again. They take turns, and leave the processor to the verdicts.
+DRAWING = Semaphore(2)
 
 
 def filter_of(request: Request) -> QueueFilter:
@@ -35,8 +38,9 @@ def filter_of(request: Request) -> QueueFilter:
 
 @allow(get=Role.VIEWER)
 def queue(request: Request) -> HttpResponseBase:
-    context = _listing(request) | {"outcome": outcome_of(request, request.GET.get("done"))}
-    return render(request, "triage/queue_list.html" if request.htmx else "triage/queue.html", context)
+    with DRAWING:
+        context = _listing(request) | {"outcome": outcome_of(request, request.GET.get("done"))}
+        return render(request, "triage/queue_list.html" if request.htmx else "triage/queue.html", context)
 
 
 @allow(get=Role.VIEWER)
