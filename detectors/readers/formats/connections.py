@@ -56,6 +56,10 @@ ZEEK = Format(
     },
 )
 
+# A flow is also "new" if its handshake was missed, and a refused one is "closed": its client sent SYN but never ACK.
+unanswered = (col("flow.state") == "new") & (number("flow.pkts_toclient").fill_null(0) == 0)
+never_opened = unanswered | has("tcp.tcp_flags_ts", "^[048c][26]$").fill_null(False)
+
 SURICATA = Format(
     "suricata",
     "Suricata EVE",
@@ -65,9 +69,10 @@ SURICATA = Format(
         ("timestamp", "event_type", "src_ip", "dest_ip", "proto"),
         ("timestamp", "event_type", "stats.uptime"),
     ),
-    time="timestamp",
+    # A flow's timestamp says when it was logged, which can be long after it ended.
+    time=first(pl.when(col("event_type") == "flow").then(col("flow.start")), "netflow.start", "timestamp"),
     entity="src_ip",
-    failed=(col("proto") == "TCP") & (col("flow.state") == "new"),
+    failed=(col("proto") == "TCP") & (col("event_type") == "flow") & never_opened,
     context=~col("event_type").is_in(["flow", "netflow"]),
     standby="source",
     categories=ends("dest_ip", "dest_port", "proto") | {"service": "app_proto", "status": "flow.state"},
@@ -81,6 +86,23 @@ SURICATA = Format(
     spares={"source": "src_ip"},
 )
 
+
+def randomness(port: Source) -> pl.Expr:
+    """Ranks a port by how likely a client is to have drawn it. NFS has the lowest, since its clients use low ports."""
+    rank = (number(port) >= 1024).cast(pl.Int8) + (number(port) >= 32768).cast(pl.Int8)
+    return pl.when(col(port) == "2049").then(-1).otherwise(rank)
+
+
+def by_direction(request: Source, reply: Source) -> pl.Expr:
+    return pl.when(col("reply")).then(col(reply)).otherwise(col(request))
+
+
+# Each direction is a record of its own. SYN and SYN-ACK tell which it is, if they are logged; else the ports do.
+opening = named(
+    "tcp-flags", dict.fromkeys(("2", "3", "6", "7"), "SYN") | dict.fromkeys(("18", "19", "22", "23"), "ACK")
+)
+is_reply = pl.coalesce(opening == "ACK", randomness("srcport") < randomness("dstport"))
+ZERO = pl.lit("0")
 VPC_FIELDS = "srcaddr dstaddr srcport dstport protocol packets bytes"
 VPC_FLOW = Format(
     "vpcflow",
@@ -96,13 +118,24 @@ VPC_FLOW = Format(
         ),
         ignored=r"^version account-id ",
     ),
+    steps=({"reply": is_reply & col("action").ne_missing("REJECT")},),
     time="start",
-    entity="srcaddr",
+    entity=by_direction("srcaddr", "dstaddr"),
     failed=col("action") == "REJECT",
     context=first("srcaddr").is_null(),  # NODATA and SKIPDATA
-    categories=ends("dstaddr", "dstport", "protocol") | {"status": "action"},
-    numbers={"duration": number("end") - number("start"), "bytes sent": "bytes", "packets sent": "packets"},
+    categories=ends(by_direction("dstaddr", "srcaddr"), by_direction("dstport", "srcport"), "protocol")
+    | {"status": "action"},
+    numbers={
+        "duration": number("end") - number("start"),
+        "bytes sent": by_direction("bytes", ZERO),
+        "bytes received": by_direction(ZERO, "bytes"),
+        "packets sent": by_direction("packets", ZERO),
+        "packets received": by_direction(ZERO, "packets"),
+    },
 )
+
+# RST also ends connections that worked. Those have packets larger than bare headers.
+carried_data = (number(first("TotBytes", "bytes")) > 80 * number(first("TotPkts", "pkts"))).fill_null(False)
 
 ARGUS = Format(
     "argus",
@@ -111,7 +144,7 @@ ARGUS = Format(
     marks=(("StartTime", "SrcAddr", "DstAddr"), ("stime", "saddr", "daddr")),
     time=first("StartTime", "stime"),
     entity=first("SrcAddr", "saddr"),
-    failed=(col("Proto") == "tcp") & has("State", "^(REQ|RST|S_|S_RA)$"),
+    failed=(col("Proto") == "tcp") & (has("State", "^(REQ|S_|S_RA)$") | ((col("State") == "RST") & ~carried_data)),
     context=col("Proto") == "man",  # the sensor's reports on itself
     categories=ends(first("DstAddr", "daddr"), "Dport", "Proto") | {"status": "State"},
     numbers={

@@ -236,7 +236,7 @@ CONNECTIONS = {
     "zeek with labels after spaces": "#fields\tts\tid.orig_h\tid.resp_h\tid.resp_p\tproto\torig_bytes   label\n"
     "1710496800.0\t10.0.0.1\t10.0.0.2\t8080\ttcp\t14   Benign\n",
     "vpcflow in another order": "version account-id instance-id dstaddr srcaddr srcport dstport protocol packets bytes "
-    "start end action log-status\n3 1 i-1 10.0.0.2 10.0.0.1 4 8080 6 1 14 1710496800 1710496860 ACCEPT OK\n",
+    "start end action log-status\n3 1 i-1 10.0.0.2 10.0.0.1 40000 8080 6 1 14 1710496800 1710496860 ACCEPT OK\n",
     "zeek JSON": json_lines(
         {
             "ts": WHEN,
