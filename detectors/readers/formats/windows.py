@@ -22,7 +22,7 @@ LABELS = {
     "TargetUserName": r"(?:New Logon|Logon Failed|Account Information|Locked Out):.*?Account Name|Logon Account"
     rf"|{TRANSLATED}.*?{TRANSLATED}",
     "AccountName": rf"Account Name|{TRANSLATED}",
-    "GroupName": r"Group Name|Gruppenname|Nombre de grupo|Nom du groupe",
+    "GroupName": r"Group Name|\nGroup:.*?Account Name|Gruppenname|Nombre de grupo|Nom du groupe",
     "IpAddress": r"(?:Source Network|Network|Client) Address|Quellnetzwerkadresse|red de origen|réseau source",
     "LogonType": r"Logon Type|Anmeldetyp|Tipo de inicio de sesión|Type d.ouverture de session",
     "Status": r"\tStatus|Error Code|Result Code|Failure Code",

@@ -35,7 +35,7 @@ SECURITY = {
         5025: "firewall stopped",
         5033: "firewall driver started",
     },
-    **{5038: "invalid file hash", 5058: "key file used", 5059: "key exported", 5061: "key used"},
+    **{5038: "invalid file hash", 5058: "key file used", 5059: "key migrated", 5061: "key used"},
     **{5136: "directory object changed", 5140: "share opened", 5145: "shared file accessed", 5152: "packet blocked"},
     **{5156: "connection allowed", 5157: "connection blocked", 5379: "credentials read", 6281: "invalid page hash"},
 }
@@ -76,8 +76,9 @@ def windows_declaration(
         | audit_failure.fill_null(False)
         | (among(["4768", "4769", "4776"]) & bad_status.fill_null(False))
     )
-    no_such_account = has(first(data("SubStatus"), data("Status")), r"(?i)^0xc0000064$|^0x6$").fill_null(False)
-    address = address_of(first(data("IpAddress"), data("ClientAddress")))
+    reason = first(data("SubStatus").replace("0x0", None), data("Status"))
+    no_such_account = has(reason, r"(?i)^0xc0000064$|^0x6$").fill_null(False)
+    address = address_of(first(data("IpAddress"), data("ClientAddress")).replace("LOCAL", None))  # the console
     target = first(data("TargetUserName"), data("AccountName")).str.replace(r"@[A-Z0-9.-]+$", "")  # a Kerberos realm
     actor = (
         pl.when(among(SIGN_INS) & no_such_account)

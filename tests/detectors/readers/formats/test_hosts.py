@@ -1,6 +1,7 @@
 import pytest
 
 from tests.detectors.logs import json_lines, reading_of, scored
+from tests.detectors.readers.formats.samples import WHEN, table
 
 AUDIT = (
     'type=SYSCALL msg=audit(1710496800.000:1): arch=c000003e syscall=59 success=yes pid=7 auid=0 exe="/bin/id"\n'
@@ -101,3 +102,19 @@ def test_windows_events_are_named_and_the_machines_own_are_context(tmp_path):
         ("10.0.0.1", "failed logon", False),
         ("al", "event 4999", False),
     ]
+
+
+def test_windows_placeholders_hide_no_status_and_are_no_address(tmp_path):
+    log = json_lines(
+        windows(4625, TargetUserName="nobody", Status="0xc0000064", SubStatus="0x0", IpAddress="10.0.0.1"),
+        windows(4778, AccountName="al", ClientAddress="LOCAL"),
+    )
+    assert scored(reading_of(tmp_path, log), "entity", "f:address") == [("10.0.0.1", "10.0.0.1"), ("al", None)]
+
+
+@pytest.mark.parametrize(("actor", "group", "sensitive"), [("al", "Schema Admins", True), ("admin", "Sales", False)])
+def test_event_viewer_names_a_universal_group_as_an_account(tmp_path, actor, group, sensitive):
+    parts = {"Subject": actor, "Member": "bo", "Group": group}
+    prose = "".join(f"\n{part}:\n\tAccount Name:\t\t{name}\n" for part, name in parts.items())
+    log = table({"TimeCreated": WHEN, "Id": 4756, "Message": "Added.\n" + prose})
+    assert scored(reading_of(tmp_path, log), "entity", "sensitive") == [(actor, sensitive)]
