@@ -22,7 +22,7 @@ FORMATS = [
         standby="resource",
         sensitive=has(
             "action",
-            r"^(org\.(add_member|update_member|disable_two_factor_requirement|disable_saml)|business\.add_admin"
+            r"^(org\.(add|update)_member|business\.add_admin|(org|business)\.disable_(two_factor_requirement|saml|oidc)"
             r"|audit_log_streaming\.(destroy|update)|repo\.(access|transfer)|protected_branch\.destroy)$",
         ),
         categories={

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from detectors.readers.columns import col, first, has, named, part, words
+from detectors.readers.columns import col, first, has, named, part, with_outcome, words
 from detectors.readers.formats.base import Format
 
 ACTIONS = {
@@ -10,7 +10,7 @@ ACTIONS = {
     **dict.fromkeys(("login failure", "failed login", "failed to login", "failed to log in"), "failed sign-in"),
     **dict.fromkeys(("create user", "user creation"), "account created"),
     **dict.fromkeys(("grant admin privilege", "assign role", "role assign"), "privilege granted"),
-    "2sv disable": "second factor removed",
+    **dict.fromkeys(("2sv disable", "turn off 2 step verification"), "second factor removed"),
     **dict.fromkeys(("logout", "logged out"), "sign-out"),
 }
 
@@ -20,7 +20,13 @@ def of_first_event(path: str) -> pl.Expr:
     return col("events").str.json_path_match("$[0]" + path)
 
 
-TITLE = "[?(@.name == 'doc_title')].value"
+def parameter(name: str) -> pl.Expr:
+    """GAM gives each a column."""
+    path = f"[?(@.name == '{name}')].value"
+    return first(of_first_event(".parameters" + path), col("events.parameters").str.json_path_match("$" + path), name)
+
+
+NO_PROFILE = "105250506097979753968"  # Google's stand-in for any actor without one
 # The older console says who did what in one sentence.
 SENTENCE = " (logged in|failed to log ?in|logged out)"
 name = words(
@@ -28,9 +34,16 @@ name = words(
 )
 action = first(named(name, ACTIONS), name)
 user = first(
-    "actor.email", "Actor", "User", "actor.key", "actor.profileId", part("Event Description", "^(.+?)" + SENTENCE)
+    "actor.email",
+    "Actor",
+    "User",
+    parameter("affected_email_address"),  # of a warning, whose actor is Google
+    "actor.key",
+    col("actor.profileId").replace(NO_PROFILE, None),
+    part("Event Description", "^(.+?)" + SENTENCE),
 )
-title = first(of_first_event(".parameters" + TITLE), col("events.parameters").str.json_path_match("$" + TITLE))
+challenge_failed = has(parameter("login_challenge_status"), "(?i)fail|incorrect")
+failed = pl.when(has("deed", "sign-in$")).then(has("deed", "^failed")).when(challenge_failed).then(True)
 
 FORMATS = [
     Format(
@@ -43,19 +56,19 @@ FORMATS = [
             ("Date", "Event", "Document ID", "Actor"),
             ("Date", "Event Description", "IP Address"),
         ),
-        steps=({"deed": action},),
+        steps=({"deed": action, "who": user},),
         time=first("id.time", "Date"),
-        entity=first(user, "ipAddress"),
-        action=first("deed", "Event Description"),
-        failed=pl.when(has("deed", "sign-in$")).then(has("deed", "^failed")),
+        entity=first("who", "ipAddress"),
+        action=with_outcome(first("deed", "Event Description"), failed),
+        failed=failed,
         standby="application",
         sensitive={"account created", "privilege granted", "second factor removed"},
         categories={
             "address": "ipAddress",
-            "account": pl.when(has("deed", "sign-in$")).then(user),
+            "account": pl.when(has("deed", "sign-in$")).then(col("who")),
             "country": "networkInfo.regionCode",
             "application": "id.applicationName",
-            "resource": first(title, "doc_title", "Title"),
+            "resource": first(parameter("doc_title"), "Title"),
         },
     )
 ]

@@ -10,6 +10,10 @@ NO_SUCH_ACCOUNT = "50034"
 INTERRUPTS = [
     str(code) for code in (16000, 50058, 50072, 50074, 50076, 50079, 50097, 50125, 50127, 50140, 50199, 65001)
 ]
+INTERRUPT_NAMES = (  # of those codes, for records that have no number
+    r"Interrupt$|^(UserStrongAuth\w+|DeviceAuthentication)Required$"
+    r"|^(UserInformationNotProvided|BrokerAppNotInstalled|DelegationDoesNotExist)$"
+)
 
 code = first("status.errorCode", "Sign-in error code", "resultType", part("status", r'"errorCode": ?(\d+)'))
 interrupted = (code.is_in(INTERRUPTS) | (col("status") == "Interrupted")).fill_null(False)
@@ -17,6 +21,13 @@ refused = pl.when(~interrupted).then(pl.coalesce(code != "0", has("status", "(?i
 user = first("userPrincipalName", "Username", "servicePrincipalName", "userDisplayName", "User", "identity")
 address = address_of(first("ipAddress", "callerIpAddress"))
 time = first("createdDateTime", "Date (UTC)", "time", "TimeGenerated", "TimeGenerated [UTC]", "Date")
+
+
+def coordinate(name: str) -> pl.Expr:
+    """Log Analytics has them in LocationDetails, which its CSV holds in one cell."""
+    in_cell = part("LocationDetails", rf'"{name}": ?(-?[\d.]+)')
+    return first(f"location.geoCoordinates.{name}", f"LocationDetails.geoCoordinates.{name}", in_cell)
+
 
 ENTRA = Format(
     "entra",
@@ -43,7 +54,7 @@ ENTRA = Format(
         "client": first("clientAppUsed", "Client app"),
         "host": "deviceDetail.displayName",
     },
-    numbers={"latitude": "location.geoCoordinates.latitude", "longitude": "location.geoCoordinates.longitude"},
+    numbers={"latitude": coordinate("latitude"), "longitude": coordinate("longitude")},
     # One request can leave several records, which differ in their result or address.
     identity=by_id(first("id", "Request ID"), time, code, user, first("callerIpAddress", address)),
     has_ids=True,
@@ -65,10 +76,12 @@ operation = first("Operation", "Operations")
 # For a sign-in, ResultStatus says only that the request was handled.
 failed = (operation == "UserLoginFailed") | has("ResultStatus", "(?i)^(fail|false)").fill_null(False)
 # Older records call a wrong password UserLoggedIn too.
-failed |= has("LogonError", "^(InvalidUserNameOrPassword|UserAccountNotFound|IdsLocked|UserDisabled)").fill_null(False)
+failed |= first("LogonError").replace("None", None).is_not_null()
+error = first("ErrorNumber", "ErrorCode")
+prompted = failed & (error.is_in(INTERRUPTS) | has("LogonError", INTERRUPT_NAMES)).fill_null(False)
 actor = first("UserId", "UserIds").replace("Not Available", None)
 client = address_of(first("ClientIP", "ClientIPAddress", "ActorIpAddress"))
-unknown = (col("LogonError") == "UserAccountNotFound") | (col("ErrorNumber") == NO_SUCH_ACCOUNT)
+unknown = (col("LogonError") == "UserAccountNotFound") | (error == NO_SUCH_ACCOUNT)
 agent = col("ExtendedProperties").str.json_path_match("$[?(@.Name == 'UserAgent')].Value")
 
 M365 = Format(
@@ -84,8 +97,10 @@ M365 = Format(
     time=first("CreationTime", "CreationDate", "TimeGenerated", "TimeGenerated [UTC]"),
     utc=True,
     entity=first(pl.when(unknown).then(client), actor, client),
-    action=with_outcome(first(named(operation, ACTIONS), words(operation)), failed),
-    failed=failed,
+    action=pl.when(prompted)
+    .then(pl.lit("interrupted sign-in"))
+    .otherwise(with_outcome(first(named(operation, ACTIONS), words(operation)), failed)),
+    failed=pl.when(~prompted).then(failed),
     context=has(actor, r"(?i)^(NT AUTHORITY|SHAREPOINT)\\SYSTEM|^app@sharepoint$"),  # Microsoft's own upkeep
     standby="workload",
     sensitive=set(ACTIONS.values()) - {"sign-in", "failed sign-in"},
