@@ -48,7 +48,7 @@ class Labelled:
     def hostile(self, frame: pl.DataFrame) -> np.ndarray:
         """Which of these items are hostile, or which of these events belong to a hostile item."""
         if "time" in frame:
-            frame = frame.with_columns(start=pl.col("time").dt.truncate("1h"))
+            frame = frame.with_columns(pl.col("entity").cast(pl.String), start=pl.col("time").dt.truncate("1h"))
         truth = self.truth.drop("incident", strict=False).unique()
         keys = truth.columns
         marked = frame.select(keys).join(truth.with_columns(hostile=True), keys, "left", maintain_order="left")

@@ -26,7 +26,7 @@ def read(
     progress: Progress = silent,
     evidence: bool = True,
 ) -> Reading:
-    """Without `evidence`, events have no `raw`, and their ids are unique but not lasting."""
+    """Without `evidence`, events have no `raw`, their ids do not last, and activity's texts are `Categorical`."""
     files = [Path(path) for path in ([paths] if isinstance(paths, str | Path) else paths)]
     return consume(collected, files, mapping, progress, evidence)
 

@@ -12,6 +12,7 @@ import polars as pl
 
 from detectors.core.errors import InputError
 from detectors.core.progress import Progress
+from detectors.core.schema import FIELD
 from detectors.core.words import Kind
 from detectors.readers import limits
 from detectors.readers.batches import Batches
@@ -38,6 +39,7 @@ class EventStream:
         self.receipt = Receipt()
         self.distinct = {"entity": Distinct("entities", limits.ENTITIES), "action": Distinct("actions", limits.ACTIONS)}
         self.has_ids = False
+        self.categorical = pl.Categorical(pl.Categories.random())
         self.flaws, self.first_flaw = 0, ""
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
@@ -45,13 +47,20 @@ class EventStream:
             ahead: deque[tuple[Future[pl.DataFrame], Plan]] = deque()
             for records, plan in self.batches:
                 self.has_ids = plan.layout.format.has_ids
-                ahead.append((pool.submit(events_of, records, plan, self.needs_digests), plan))
+                ahead.append((pool.submit(self.events_of, records, plan), plan))
                 while len(ahead) > WORKERS or (ahead and ahead[0][0].done()):
                     work, plan = ahead.popleft()
                     yield self.settled(work.result(), plan)
             for work, plan in ahead:
                 yield self.settled(work.result(), plan)
         self.close()
+
+    def events_of(self, records: pl.DataFrame, plan: Plan) -> pl.DataFrame:
+        events = events_of(records, plan, self.needs_digests)
+        if self.evidence or plan.kind is not Kind.ACTIVITY:
+            return events
+        texts = pl.selectors.string() & (pl.selectors.by_name("entity", "action") | pl.selectors.starts_with(FIELD))
+        return events.with_columns(column.cast(self.categorical) for column in events.select(texts))
 
     @property
     def needs_digests(self) -> bool:

@@ -12,7 +12,7 @@ SIGN_IN = r"(?i)(log|sign)[ _-]?[io]n|authenticat|^auth$"
 def is_sign_in(events: pl.DataFrame) -> pl.Expr:
     """An attempt with an outcome, which names an account or, in a plain table, has such an action."""
     actions = events["action"].unique()
-    attempt = pl.col("action").is_in(actions.filter(actions.str.contains(SIGN_IN)).implode())
+    attempt = pl.col("action").is_in(actions.filter(actions.cast(pl.String).str.contains(SIGN_IN)).implode())
     if ACCOUNT in events.columns:
         attempt |= pl.col(ACCOUNT).is_not_null()
     return attempt & pl.col("failed").is_not_null()

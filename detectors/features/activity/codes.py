@@ -12,11 +12,13 @@ Flags: TypeAlias = NDArray[np.bool_]
 
 def coded(texts: pl.Series) -> tuple[pl.Series, Codes]:
     """The distinct texts, and each row's position among them: -1 for a blank."""
-    categories = pl.Categories.random()
-    numbers = texts.cast(pl.Categorical(categories))
-    distinct = categories.to_series().alias(texts.name)
-    positions = np.append(distinct.rank("ordinal").to_numpy().astype(np.int32) - 1, np.int32(-1))
-    return distinct.sort(), positions[numbers.to_physical().fill_null(len(distinct)).to_numpy()]
+    if texts.dtype != pl.Categorical:
+        texts = texts.cast(pl.Categorical(pl.Categories.random()))
+    used = texts.unique().drop_nulls()
+    distinct, numbers = used.cast(pl.String), used.to_physical().to_numpy()
+    positions = np.empty((blank := int(numbers.max(initial=0)) + 1) + 1, np.int32)
+    positions[numbers], positions[blank] = distinct.rank("ordinal").to_numpy() - 1, -1
+    return distinct.sort(), positions[texts.to_physical().fill_null(blank).to_numpy()]
 
 
 def numbered(keys: Codes) -> tuple[Codes, Codes]:

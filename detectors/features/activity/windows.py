@@ -79,7 +79,8 @@ class Windows:
             pl.lit(None, pl.String).alias(field) for field in (ACCOUNT, ADDRESS, COUNTRY) if field not in self.events
         ]
         events = self.events.with_columns(*blanks, item=self.item_of)
-        return events.lazy().filter(~pl.col("copy"), *conditions).select("item", "time", "entity", **columns).collect()
+        chosen = events.lazy().filter(~pl.col("copy"), *conditions).cast({pl.selectors.categorical(): pl.String})
+        return chosen.select("item", "time", "entity", **columns).collect()
 
     def holding(self, flag: str) -> Flags:
         """The items that hold an event with this flag."""
@@ -88,7 +89,7 @@ class Windows:
     def fields(self, dtype: type[pl.DataType]) -> list[str]:
         """The watched fields of one type."""
         unwatched = {ACCOUNT, LATITUDE, LONGITUDE, *(FIELD + name for name in self.recipe.off)}
-        schema = self.events.schema
+        schema = self.events.clear().cast({pl.selectors.categorical(): pl.String}).schema
         return [name for name in schema if name.startswith(FIELD) and schema[name] == dtype and name not in unwatched]
 
     @cached_property
@@ -186,5 +187,5 @@ def scored(events: pl.DataFrame, recipe: Recipe) -> pl.DataFrame:
         events = events.filter(owned.to_series())
     action = pl.col("action").fill_null(UNNAMED)
     if grouped := {action: name for name, actions in recipe.groups.items() for action in actions}:
-        action = action.replace(grouped)
+        action = action.cast(pl.String).replace(grouped)
     return in_order(events.drop("id", "row", "raw", strict=False).with_columns(action), "time")
