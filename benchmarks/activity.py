@@ -11,6 +11,7 @@ from detectors.demo import write_log
 
 PEERS = SHARED / "benchmarks" / "peers.py"
 TIMES_AS_FAST = {"KNN": 5, "IForest": 2}
+REPEATS = 3
 
 
 def rows(quick: bool) -> Iterator[Row]:
@@ -19,9 +20,11 @@ def rows(quick: bool) -> Iterator[Row]:
             folder = Path(name)
             events = write_log(log := folder / "log.csv.gz", users, 31, SEED)
             (folder / "set.json").write_text(json.dumps({"kind": "activity"}))
-            ours = cost_of(GEOANOMALY, "scan", log, "--scores", folder / "ours.csv")
+            ours = cost_of(GEOANOMALY, "scan", log, "--scores", folder / "ours.csv", repeats=REPEATS)
             for detector, target in TIMES_AS_FAST.items():
-                peer = cost_of(sys.executable, PEERS, folder, "per-user", detector, folder / "peer.csv")
+                peer = cost_of(
+                    sys.executable, PEERS, folder, "per-user", detector, folder / "peer.csv", repeats=REPEATS
+                )
                 ratio = peer.seconds / ours.seconds
                 yield Row(
                     f"scan of {events:,} generated events, beside per-user {detector}",

@@ -47,7 +47,7 @@ def write_logs(folder: Path) -> dict[str, Path]:
 
 
 def timed(work: str, most: float, *command: object) -> Row:
-    seconds = min(cost_of(*command).seconds for _ in range(REPEATS))
+    seconds = cost_of(*command, repeats=REPEATS).seconds
     return Row(work, f"{seconds:.2f} s", target=f"{most} s", met=seconds <= most)
 
 

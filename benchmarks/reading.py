@@ -26,6 +26,7 @@ REAL_SAMPLES = (
     *("gworkspace/login-test.json.log", "journald/journald.json", "k8s/demo.log", "m365/15-azuread-sts-logon.log"),
     *("splunk_csv/timeorder.csv", "suricata/eve.json.gz", "vpcflow/accept-reject-traffic.log"),
 )
+REPEATS = 3
 SYSLOG = re.compile(r"(\w{3} [ \d]\d [\d:]{8}) (\S+) [^:]+: (.*)")
 SIGN_IN = re.compile(r"(Accepted|Failed) password for (\S+) from (\S+)")
 ACCESS = re.compile(r'(\S+) \S+ \S+ \[([^\]]+)\] "(\S+) (\S+) [^"]*" (\d+) (\d+) "[^"]*" "([^"]*)"')
@@ -94,7 +95,7 @@ def cost_to_store(path: Path, folder: Path) -> Cost:
 
 def timed(name: str, path: Path) -> tuple[Row, float]:
     counts: list[int] = []
-    seconds = seconds_of(lambda: counts.append(store(path)), repeats=2)
+    seconds = seconds_of(lambda: counts.append(store(path)), REPEATS)
     figure = f"{seconds:.2f} s, {counts[0] / seconds:,.0f} a second"
     return Row(f"{name}, {counts[0]:,} records to stored events", figure), seconds
 
@@ -106,7 +107,7 @@ def generated_logs(folder: Path, users: int) -> Iterator[Row]:
         row, ours = timed(name, path)
         if name in PEERS:
             peer, ratio, parse = PEERS[name]
-            theirs = seconds_of(partial(store_by_script, parse, path), repeats=2)
+            theirs = seconds_of(partial(store_by_script, parse, path), REPEATS)
             figure = f"{row.ours}, {cost_to_store(path, folder / name).megabytes:,.0f} MB"
             row = Row(
                 row.work, figure, f"{peer}: {theirs:.2f} s ({theirs / ours:.1f}×)", f"{ratio}×", theirs / ours >= ratio
