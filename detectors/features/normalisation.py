@@ -13,7 +13,9 @@ from detectors.core.points import Floats
 
 LARGEST = 1e100  # squares of this can still be summed
 FARTHEST = 1e6  # standard deviations; the same, in float32
-MOST_VALUES = {"auto": 16, "standard": 100, "none": 100}
+MOST_VALUES = 100
+# Under `auto`, a table's categories share this many coordinates, within these bounds for each.
+SHARED_VALUES, EACH_AT_LEAST, EACH_AT_MOST = 200, 16, 40
 KNOWN_VALUES = 2000
 RARE_BLANKS = 0.01
 HEAVY_SKEW = 2.0  # that of an exponential distribution
@@ -93,9 +95,9 @@ class Category:
     blank: str | None = None
 
     @classmethod
-    def fit(cls, column: pl.Series, map: str) -> Self:
-        values, counts = tally(column).head(KNOWN_VALUES if map == "auto" else MOST_VALUES[map])
-        width = min(len(values), MOST_VALUES[map]) + 1
+    def fit(cls, column: pl.Series, map: str, most: int) -> Self:
+        values, counts = tally(column).head(KNOWN_VALUES if map == "auto" else most)
+        width = min(len(values), most) + 1
         if map != "auto" or values.is_empty():
             height = 1 / max(column.n_unique() - column.has_nulls(), 1) if map == "standard" else 1.0
             return cls(column.name, values.to_list(), [height] * width, width)
@@ -124,8 +126,10 @@ class Normalisation:
     @classmethod
     def fit(cls, frame: pl.DataFrame, map: str, transforms: Mapping[str, str]) -> Self:
         """`transforms` names columns of the frame, and overrules the map's own choice for them."""
+        share = SHARED_VALUES // max(frame.dtypes.count(pl.String()), 1)
+        most = min(max(share, EACH_AT_LEAST), EACH_AT_MOST) if map == "auto" else MOST_VALUES
         columns = [
-            Category.fit(column, map)
+            Category.fit(column, map, most)
             if column.dtype == pl.String
             else Number.fit(column, map, transforms.get(column.name))
             for column in frame

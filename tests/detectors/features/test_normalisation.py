@@ -50,7 +50,7 @@ def test_a_value_first_seen_after_the_fit_is_apart_from_every_known_one(map):
 
 
 def test_among_many_values_the_rarer_stands_higher_and_an_unseen_one_highest():
-    table = pl.DataFrame({"port": [str(port) for port in range(2, 40) for _ in range(port)]})
+    table = pl.DataFrame({"port": [str(port) for port in range(2, 70) for _ in range(port)]})
     heights = points(table, "auto", pl.DataFrame({"port": ["20", "2", "31337"]}))[:, -1]
     assert 1 <= heights[0] < heights[1] < heights[2]
 
