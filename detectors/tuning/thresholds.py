@@ -13,6 +13,7 @@ from detectors.core.words import Verdict
 from detectors.tuning.cases import case_curve
 
 LOWEST_DEFAULT = 3.0
+LOWEST_USEFUL = 1.0  # it flags a tenth of all items
 STEP = 0.01
 RESAMPLES = 200
 LARGE_NUMBERS = ((12, "trillion"), (9, "billion"), (6, "million"))
@@ -67,10 +68,12 @@ def from_labels(items: pl.DataFrame, labels: pl.DataFrame) -> Suggestion | None:
     )
     scores, hostile = judged["score"].to_numpy(), judged["hostile"].to_numpy()
     ordinary = judged["len"].to_numpy() - hostile
+    # An incident's quiet hours are judged with the rest of it, but no threshold could find them.
+    hostile = hostile * (scores >= LOWEST_USEFUL)
     if not hostile.any() or not ordinary.any():
         return None
     # Halfway to the next judged score, so that a refit does not at once lose the item that set the line.
-    lines = (scores + np.append(scores[1:], scores[-1])) / 2
+    lines = np.maximum((scores + np.append(scores[1:], scores[-1])) / 2, LOWEST_USEFUL)
 
     def best(hostile: np.ndarray, ordinary: np.ndarray) -> float:
         return float(lines[np.argmax(hostile.cumsum() / (4 * hostile.sum() + (hostile + ordinary).cumsum()))])

@@ -33,6 +33,12 @@ def test_labels_put_the_threshold_between_the_malicious_and_the_expected():
     assert from_labels(items, labels_of(*verdicts[:3])) is None
 
 
+def test_an_incidents_quiet_hours_do_not_draw_the_threshold_down_to_everything():
+    items = windows(("thief", 0, 6), *[("thief", at, 0.2) for at in range(1, 30)], ("clerk", 0, 3))
+    labels = labels_of({"entity": "thief", "verdict": "malicious"}, {"entity": "clerk", "verdict": "expected"})
+    assert from_labels(items, labels).threshold == 4.5
+
+
 @pytest.mark.parametrize(
     ("score", "words"),
     [(0, "1"), (2.5, "320"), (4, "10,000"), (5.9999, "1 million"), (9.4, "2.5 billion"), (999, "over a trillion")],
