@@ -110,7 +110,7 @@ def generated_logs(folder: Path, users: int) -> Iterator[Row]:
             theirs = seconds_of(partial(store_by_script, parse, path), REPEATS)
             figure = f"{row.ours}, {cost_to_store(path, folder / name).megabytes:,.0f} MB"
             row = Row(
-                row.work, figure, f"{peer}: {theirs:.2f} s ({theirs / ours:.1f}×)", f"{ratio}×", theirs / ours >= ratio
+                row.work, figure, f"{peer}: {theirs:.2f} s ({theirs / ours:.2f}×)", f"{ratio}×", theirs / ours >= ratio
             )
         yield row
 

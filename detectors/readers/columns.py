@@ -66,11 +66,6 @@ def with_outcome(action: pl.Expr, failed: pl.Expr) -> pl.Expr:
     return pl.when(failed & ~action.str.contains("fail")).then("failed " + action).otherwise(action)
 
 
-def path_of(source: Source) -> pl.Expr:
-    """A URL without its query."""
-    return col(source).str.splitn("?", 2).struct[0]
-
-
 def address_of(source: Source) -> pl.Expr:
     """An address without the port, brackets or IPv6 dress that some logs put on it."""
 

@@ -42,7 +42,8 @@ class Part:
         """`events` must be sorted, and have their `day`."""
         file = file or new_name()
         with written_aside(folder / file) as aside:
-            events.write_parquet(aside, compression="lz4", row_group_size=ROW_GROUP)
+            # Polars tries a dictionary on all text that is not in a struct, which is wasted on raw lines.
+            events.with_columns(pl.struct("raw")).write_parquet(aside, compression="lz4", row_group_size=ROW_GROUP)
         times, scored = events["time"].to_physical(), events["day"].filter(events["weight"] > 0)
         days = [[day, count] for count, day in scored.drop_nulls().rle().struct.unnest().rows()]
         fields = {name: kind == pl.Float64 for name, kind in events.schema.items() if name.startswith(FIELD)}
@@ -58,7 +59,8 @@ class Part:
         return (start is None or self.last >= start) and (end is None or self.first < end)
 
     def scan(self, folder: Path) -> pl.LazyFrame:
-        return pl.scan_parquet(folder / self.file, glob=False, hive_partitioning=False)
+        stored = pl.scan_parquet(folder / self.file, glob=False, hive_partitioning=False)
+        return stored.with_columns(pl.col("raw").struct.field("raw"))
 
 
 def new_name() -> str:

@@ -12,7 +12,7 @@ from detectors.readers.receipt import Receipt
 from detectors.readers.stream import EventStream
 from detectors.store.parts import DAY, Part, by_day_and_entity, moment_at, new_name
 
-PART_BYTES = 64 << 20
+PART_BYTES = 48 << 20
 
 
 @dataclass

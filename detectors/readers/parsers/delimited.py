@@ -44,6 +44,9 @@ class Delimited(Parser):
         for frame in frames:
             frame = pl.concat([*held, frame])
             raw, held = frame["raw"], []
+            if not raw.str.contains('"').any():
+                yield frame
+                continue
             odd = (raw.str.count_matches('"', literal=True) % 2 == 1).arg_true().to_list()
             owner, closed = (np.arange(len(frame)) if odd else np.empty(0)), -1
             texts = raw.to_list() if odd else []

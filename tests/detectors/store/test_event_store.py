@@ -120,7 +120,7 @@ def test_erasing_an_entity_leaves_no_trace_on_disk_and_keeps_overlaps_counted_on
         add(store, upload, CLEAN + "2024-03-13T09:00:00Z,-,closed session of Alice,0\n")
     assert store.erase("alice") == 6
     assert stored(store)["entity"].to_list() == ["bob"]
-    assert pl.read_parquet(store.folder / "*.parquet")["raw"].to_list() == [LINES[1].strip()] * 2
+    assert pl.read_parquet(store.folder / "*.parquet").unnest("raw")["raw"].to_list() == [LINES[1].strip()] * 2
 
 
 def test_old_events_can_be_dropped(store):
