@@ -208,7 +208,7 @@ def test_a_label_set_is_made_filled_measured_and_switched_off(page, tmp_path):
     page.goto("/labels/")
     assert_accessible(page)
     page.get_by_role("link", name="Have the labels helped?").click()
-    expect(page.locator("[data-gain]")).to_contain_text("on 4 verdicts")
+    expect(page.locator("[data-gain]")).to_contain_text("on 4 judged items")
     assert_accessible(page)
     page.get_by_label("Let verdicts re-rank the queue").uncheck()
     page.get_by_role("button", name="Save").click()

@@ -84,4 +84,4 @@ def test_the_page_measures_whether_labels_helped_once_there_are_enough(source, a
     assert "too early" in measured()
     verdicts.judge(source.cases.filter(status="open"), "malicious", None)
     verdicts.judge(source.cases.filter(status="below"), "expected", None)
-    assert "Average precision on 13 verdicts" in measured()
+    assert "Average precision on 13 judged items" in measured()
