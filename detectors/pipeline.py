@@ -24,7 +24,6 @@ from detectors.core.recipe import Recipe
 from detectors.core.schema import ITEM_SCHEMA, Events
 from detectors.core.tails import Tail
 from detectors.core.threads import one_ahead
-from detectors.core.words import Kind
 from detectors.features import features_class
 from detectors.features.base import Features
 from detectors.model import FEWEST_TO_CALIBRATE, Facts, Model
@@ -36,8 +35,6 @@ __all__ = ["Scored", "explain", "feedback_gain", "fit", "parameters_of", "priori
 
 MOST_TO_FIT = 1_000_000
 BATCH = 100_000
-# Their figures are logarithms of how rare an item is, so they thin out exponentially.
-LIGHT_TAILED = {("auto", Kind.ACTIVITY), ("auto", Kind.RECORDS)}
 Mask = NDArray[np.bool_]
 # Is given each chunk of events and the state just before it.
 Checkpoint = Callable[[pl.DataFrame, Tree], None]
@@ -143,7 +140,7 @@ def _fit_items(features: Features, items: pl.DataFrame, baseline: Mask, state: T
     raw, held_out = _fit_detector(features, detector, items, baseline, progress)
     facts = Facts.of(items.select("entity", "start", "end").filter(baseline))
     notes = [*features.notes, *detector.notes, *_notes_on(facts)]
-    calibration = Tail.fit(held_out, ceiling=detector.ceiling, light=(recipe.detector, recipe.kind) in LIGHT_TAILED)
+    calibration = Tail.fit(held_out, ceiling=detector.ceiling, light=detector.light_tailed)
     model = Model(features, detector, calibration, default_threshold(items), facts, notes, state)
     return Scored(model, _with_scores(model, items, raw), state)
 
@@ -162,8 +159,7 @@ def _fit_detector(
     raw[~chosen] = _raw(features, detector, items, ~chosen, portion(progress, 0.3, 0.7))
     progress("Calibrating", 0.7)
     spare = baseline & ~chosen
-    # On activity, `auto` leaves attacks out of its held-out figures, which the spare items would bring back.
-    if spare.sum() >= chosen.sum() and (features.recipe.detector, features.recipe.kind) != ("auto", Kind.ACTIVITY):
+    if spare.sum() >= chosen.sum() and not detector.holds_out_attacks:
         return raw, raw[spare]
     return raw, detector.held_out_raw(points, raw[chosen])
 

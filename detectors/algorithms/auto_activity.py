@@ -31,6 +31,8 @@ class AutoActivity(Detector):
     """
 
     name = "auto"
+    light_tailed = True
+    holds_out_attacks = True
 
     def fit(self, points: Points, weights: Floats | None = None) -> Self:
         signals, counts = _split(points)

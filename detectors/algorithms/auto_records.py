@@ -36,6 +36,7 @@ class AutoRecords(Detector):
     """
 
     name = "auto"
+    light_tailed = True
 
     def fit(self, points: Points, weights: Floats | None = None) -> Self:
         columns = points.shape[1]

@@ -17,6 +17,8 @@ class Detector(ABC):
 
     name: ClassVar[str]
     parameters: ClassVar[tuple[Parameter, ...]] = ()
+    light_tailed: ClassVar[bool] = False  # its figures are logarithms of rarity, so they thin out exponentially
+    holds_out_attacks: ClassVar[bool] = False  # `held_out_raw` leaves them out, so no unseen items can stand in for it
 
     def __init__(self, **settings: Any) -> None:
         self.settings = resolve(self.parameters, settings)
