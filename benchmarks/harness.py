@@ -40,7 +40,7 @@ def seconds_of(call: Callable[[], object], repeats: int = 1) -> float:
     return min(times)
 
 
-def cost_of(*command: object, env: dict[str, str] | None = None, repeats: int = 1) -> Cost:
+def cost_of(*command: object, repeats: int = 1) -> Cost:
     """The wall time and peak memory of a process, from the quickest of a few runs."""
     # A child's peak starts from its parent's, so a small process in between does the starting and the reading.
     measure = (
@@ -49,5 +49,5 @@ def cost_of(*command: object, env: dict[str, str] | None = None, repeats: int = 
         "print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)"
     )
     words = [sys.executable, "-S", "-c", measure, *map(str, command)]
-    outputs = (subprocess.check_output(words, env=os.environ | (env or {})) for _ in range(repeats))
+    outputs = (subprocess.check_output(words) for _ in range(repeats))
     return Cost(*min(tuple(map(float, output.split())) for output in outputs))

@@ -11,6 +11,7 @@ from geoanomaly_web.sources.models import Source, Upload
 
 register = template.Library()
 MOST_SHOWN = 6
+IS_LONG = Q(queue=WORK) & ~Q(kind="keep evidence")
 
 
 @register.simple_tag
@@ -24,14 +25,13 @@ def jobs_of_note(workspace: Workspace, source: Source | None = None) -> QuerySet
     failed = Q(~made_good, ~Exists(again), state=Job.State.FAILED, finished__gt=timezone.now() - timedelta(days=1))
     if source:  # its own page has each file's fault beside the file
         jobs, failed = jobs.filter(source=source), failed & Q(has_bad_file=False)
-    long = Q(state__in=Job.UNFINISHED, queue=WORK) & ~Q(kind="keep evidence")
-    return jobs.filter(long | failed).order_by("pk")[:MOST_SHOWN]
+    under_way = IS_LONG & Q(state__in=Job.UNFINISHED)
+    return jobs.filter(under_way | failed).order_by("pk")[:MOST_SHOWN]
 
 
 @register.simple_tag
 def latest_job(workspace: Workspace) -> int | None:
-    jobs = Job.objects.filter(workspace=workspace, queue=WORK).exclude(kind="keep evidence")
-    return jobs.order_by("pk").values_list("pk", flat=True).last()
+    return Job.objects.filter(IS_LONG, workspace=workspace).order_by("pk").values_list("pk", flat=True).last()
 
 
 @register.filter

@@ -100,7 +100,6 @@ def _forget_gone(source: Source) -> None:
     stale = Q(went__lt=timezone.now() - GONE_CASES_STAY)
     if source.retention_days:
         stale |= Q(end__lt=timezone.now() - timedelta(source.retention_days))
-    if (
-        gone := source.cases.filter(stale, status=Status.GONE, went__isnull=False)
-    ).exists():  # a delete takes the write lock at once
+    gone = source.cases.filter(stale, status=Status.GONE, went__isnull=False)  # `went` selects the index of gone cases
+    if gone.exists():  # a delete takes the write lock at once
         gone.delete()
